@@ -1,0 +1,1 @@
+//! The attribute macros of dpt, which `dpt-runtime` re-exports.

@@ -1,0 +1,177 @@
+//! The one error type.
+
+use std::fmt;
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+
+use crate::{Problem, Usage};
+
+/// A result whose error is [`Error`] unless said otherwise.
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+type Cause = Box<dyn std::error::Error + Send + Sync>;
+
+/// Why an ask failed. The text says what failed, where, and what to do next.
+pub struct Error(pub(crate) Box<Details>);
+
+pub(crate) struct Details {
+    pub kind: ErrorKind,
+    pub message: String,
+    pub cause: Option<Cause>,
+    pub body: Option<String>,
+    pub problems: Vec<Problem>,
+    pub usage: Usage,
+    pub status: Option<u16>,
+    pub request_id: Option<String>,
+    pub retry_after: Option<Duration>,
+    pub remedy: Remedy,
+}
+
+/// What the run loop can do about a failed request.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Remedy {
+    None,
+    /// The same request may succeed later.
+    Retry,
+    /// The provider refused the schema; a mode that does not enforce it may work.
+    StepDown,
+}
+
+/// The kind of an [`Error`], to branch on.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum ErrorKind {
+    /// The agent or the ask is set up in a way that cannot work.
+    Config,
+    /// The provider did not accept the key.
+    Auth,
+    /// The account has no quota or credit left.
+    Quota,
+    /// The provider asked for a longer wait than dpt may make.
+    RateLimited,
+    /// The provider reported a failure, or sent a body that makes no sense.
+    Provider,
+    /// The connection or the stream broke.
+    Transport,
+    /// The ask, or a silence within it, took too long.
+    Timeout,
+    /// The model or a filter declined to answer.
+    Refused,
+    /// The answer was cut off.
+    Truncated,
+    /// The model sent no answer.
+    Empty,
+    /// No answer fitted the schema.
+    Invalid,
+    /// A tool or a schema function panicked or aborted the ask.
+    Tool,
+    /// The ask reached one of its limits.
+    Limit,
+}
+
+impl Error {
+    /// An error of your own, for a [`Model`](crate::Model) that you implement or script.
+    pub fn new(kind: ErrorKind, message: impl Into<String>) -> Self {
+        Self(Box::new(Details {
+            kind,
+            message: message.into(),
+            cause: None,
+            body: None,
+            problems: Vec::new(),
+            usage: Usage::default(),
+            status: None,
+            request_id: None,
+            retry_after: None,
+            remedy: Remedy::None,
+        }))
+    }
+
+    pub(crate) fn config(message: impl Into<String>) -> Self {
+        Self::new(ErrorKind::Config, message)
+    }
+
+    /// Marks the failure as passing, so that the request is sent again, after `delay` if given.
+    #[must_use]
+    pub fn retryable(mut self, delay: Option<Duration>) -> Self {
+        self.0.remedy = Remedy::Retry;
+        self.0.retry_after = delay;
+        self
+    }
+
+    /// Sets the HTTP status.
+    #[must_use]
+    pub fn with_status(mut self, status: u16) -> Self {
+        self.0.status = Some(status);
+        self
+    }
+
+    pub(crate) fn with_cause(mut self, cause: impl Into<Cause>) -> Self {
+        self.0.cause = Some(cause.into());
+        self
+    }
+
+    pub(crate) fn with_body(mut self, body: impl Into<String>) -> Self {
+        self.0.body = Some(body.into());
+        self
+    }
+
+    /// What sort of failure this is.
+    pub fn kind(&self) -> ErrorKind {
+        self.0.kind
+    }
+
+    /// The model's last text, or the body of the server's error response.
+    pub fn body(&self) -> Option<&str> {
+        self.0.body.as_deref()
+    }
+
+    /// Everything that was wrong with the last answer.
+    pub fn problems(&self) -> &[Problem] {
+        &self.0.problems
+    }
+
+    /// What the failed ask was charged for.
+    pub fn usage(&self) -> Usage {
+        self.0.usage
+    }
+
+    /// The HTTP status of the last response.
+    pub fn status(&self) -> Option<u16> {
+        self.0.status
+    }
+
+    /// The provider's id for the last request, to quote to its support.
+    pub fn request_id(&self) -> Option<&str> {
+        self.0.request_id.as_deref()
+    }
+
+    /// How long the provider asked to be left alone.
+    pub fn retry_after(&self) -> Option<Duration> {
+        self.0.retry_after
+    }
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.0.message)?;
+        match &self.0.request_id {
+            Some(id) => write!(f, " (request id {id})"),
+            None => Ok(()),
+        }
+    }
+}
+
+// `main` prints a returned error with `Debug`, so that has to read well too.
+impl fmt::Debug for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{:?}: {self}", self.0.kind)
+    }
+}
+
+impl std::error::Error for Error {
+    fn source(&self) -> Option<&(dyn std::error::Error + 'static)> {
+        self.0.cause.as_deref().map(|cause| cause as _)
+    }
+}

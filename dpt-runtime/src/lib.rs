@@ -1,0 +1,45 @@
+//! Typed output from language models: annotate a type, ask, get a checked value.
+
+// The parts land one by one; this goes when the last is wired in.
+#![allow(dead_code, unused_imports)]
+
+// Generated code names `::dpt`, also in this crate's own tests.
+extern crate self as dpt;
+
+mod decode;
+
+mod dialect;
+
+mod error;
+
+mod function;
+
+mod message;
+
+pub mod model;
+
+mod provider;
+
+mod schema;
+
+mod usage;
+
+#[doc(hidden)]
+#[path = "private.rs"]
+pub mod __private;
+
+pub use decode::{Problem, Repair};
+
+pub use error::{Error, ErrorKind, Result};
+
+pub use function::{Abort, Context, Tool};
+
+pub use message::{Attachment, Message, Part, Role, ToolCall, ToolResult};
+
+pub use model::{BuiltIn, Cache, Citation, Effort, Model, Profile, ToolChoice};
+
+pub use schema::{ResponseSchema, Typed};
+
+pub use usage::Usage;
+
+pub use {schemars, serde, serde_json};

@@ -1,0 +1,40 @@
+//! What stands behind an agent, and how to write one of your own.
+//!
+//! A [`Model`] answers one request. It never retries, re-asks, runs a tool or checks an answer:
+//! the agent does all that, the same way for every model.
+
+mod profile;
+mod request;
+mod response;
+mod sink;
+
+pub use futures_util::future::BoxFuture;
+pub use profile::{Dialect, Profile};
+pub use request::{BuiltIn, Cache, Effort, Preview, Request, ToolChoice, WireSchema};
+pub use response::{Citation, Finish, Response};
+pub use sink::{Delta, Sink};
+
+use crate::Result;
+
+/// Something that answers requests: an HTTP provider, the embedded model, a test double or your own.
+pub trait Model: Send + Sync + 'static {
+    /// The model's name in errors and traces, as `provider/model`.
+    fn id(&self) -> &str;
+
+    /// What the model can do.
+    fn profile(&self) -> Profile {
+        Profile::default()
+    }
+
+    /// Answers one request. Given a `sink`, a model that can stream sends it each piece on the way.
+    fn respond<'a>(
+        &'a self,
+        request: &'a Request,
+        sink: Option<&'a Sink>,
+    ) -> BoxFuture<'a, Result<Response>>;
+
+    /// Shows what [`respond`](Self::respond) would send, without secrets.
+    fn preview(&self, request: &Request) -> Result<Preview> {
+        Preview::of(self.id(), request)
+    }
+}

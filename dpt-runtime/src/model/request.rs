@@ -1,0 +1,163 @@
+//! One request to a model, with every decision already made.
+
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+use serde_json::value::RawValue;
+use serde_json::{Map, Value};
+
+use super::Profile;
+use crate::{Error, Message, Result};
+
+/// What a [`Model`](super::Model) is asked.
+#[derive(Debug, Clone, Default, Serialize)]
+#[non_exhaustive]
+pub struct Request {
+    /// The system prompt.
+    pub instructions: Option<Arc<str>>,
+    /// The conversation so far.
+    pub messages: Vec<Message>,
+    /// One more user message to send last. It is not part of the conversation.
+    pub reminder: Option<Arc<str>>,
+    /// The schema that the answer is to be held to.
+    pub format: Option<Arc<WireSchema>>,
+    /// The tools on offer.
+    pub tools: Vec<Arc<WireSchema>>,
+    /// Whether one of them must be called.
+    pub tool_choice: ToolChoice,
+    /// The provider's own tools on offer.
+    pub built_in: Vec<BuiltIn>,
+    /// The most tokens to write.
+    pub max_tokens: Option<u32>,
+    /// The sampling temperature.
+    pub temperature: Option<f64>,
+    /// How hard to reason.
+    pub reasoning: Option<Effort>,
+    /// How long to keep the prompt in the provider's cache.
+    pub cache: Option<Cache>,
+    /// The token from a [`Finish::Continue`](super::Finish::Continue).
+    pub continuation: Option<String>,
+    /// Fields to merge into the body.
+    pub extra_body: Map<String, Value>,
+    /// Headers to add. Their values are marked sensitive, so `Debug` hides them.
+    #[serde(skip)]
+    pub extra_headers: reqwest::header::HeaderMap,
+    /// The model's profile, with the user's overrides.
+    #[serde(skip)]
+    pub profile: Arc<Profile>,
+}
+
+/// A schema as it is sent: the format of an answer, or a tool and its parameters.
+#[derive(Debug, Clone, Serialize)]
+#[non_exhaustive]
+pub struct WireSchema {
+    /// Letters, digits, `_` and `-`; at most 64.
+    pub name: String,
+    /// What it is for.
+    pub description: Option<String>,
+    /// The JSON Schema, with properties in declaration order.
+    pub schema: Box<RawValue>,
+    /// It is in the model's dialect, so the server can be told to enforce it.
+    pub strict: bool,
+}
+
+/// Whether the model must call a tool.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum ToolChoice {
+    /// The model decides.
+    #[default]
+    Auto,
+    /// It may not call any.
+    None,
+    /// It must call one, in the first round.
+    Required,
+    /// It must call this one, in the first round.
+    Named(String),
+}
+
+/// A tool that the provider runs itself.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum BuiltIn {
+    /// Searches the web.
+    WebSearch,
+    /// Reads a URL.
+    UrlFetch,
+    /// Runs code in the provider's sandbox.
+    CodeExecution,
+}
+
+/// How hard a model reasons. One that lacks a level is sent its nearest.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Effort {
+    /// Not at all, where that can be asked for.
+    None,
+    /// As little as it can.
+    Minimal,
+    /// A little.
+    Low,
+    /// A moderate amount.
+    Medium,
+    /// A lot.
+    High,
+    /// More than `High`.
+    XHigh,
+    /// As much as it can.
+    Max,
+}
+
+/// How long a provider should keep the prompt cached.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Cache {
+    /// The provider's short period: minutes.
+    Short,
+    /// Its long period: an hour or more.
+    Long,
+}
+
+/// A request as it would be sent, without secrets.
+#[derive(Clone)]
+#[non_exhaustive]
+pub struct Preview {
+    /// Where it would go.
+    pub url: String,
+    /// Its headers, with credentials masked.
+    pub headers: Vec<(String, String)>,
+    /// Its body, byte for byte.
+    pub body: String,
+}
+
+impl Preview {
+    pub(super) fn of(model: &str, request: &Request) -> Result<Self> {
+        let body = serde_json::to_string(request)
+            .map_err(|cause| Error::config(format!("cannot show the request: {cause}")))?;
+        Ok(Self { url: model.to_owned(), headers: Vec::new(), body })
+    }
+
+    /// The body as a JSON value, whose keys are sorted.
+    pub fn json(&self) -> Value {
+        serde_json::from_str(&self.body).unwrap_or(Value::Null)
+    }
+}
+
+impl std::fmt::Display for Preview {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        writeln!(f, "POST {}", self.url)?;
+        for (name, value) in &self.headers {
+            writeln!(f, "{name}: {value}")?;
+        }
+        write!(f, "\n{}", self.body)
+    }
+}
+
+impl std::fmt::Debug for Preview {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        std::fmt::Display::fmt(self, f)
+    }
+}

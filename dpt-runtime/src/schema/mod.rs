@@ -1,0 +1,91 @@
+//! The traits that the macros implement, and the description of a type that they give.
+
+mod contract;
+
+mod rules;
+
+mod shape;
+
+pub(crate) use contract::{Contract, Overrides};
+pub use rules::{Bound, Rules};
+pub use shape::{Enum, Field, Kind, Shape, ShapeId, Shapes, Struct, Tagging, Variant};
+
+use crate::Context;
+use crate::decode::Values;
+use crate::function::{Needs, Outcome};
+
+/// A type that a model can write: a `#[response_schema]` type, or a standard one made of such types.
+pub trait Typed: Sized + 'static {
+    #[doc(hidden)]
+    const OPTIONS: Options = Options::DEFAULT;
+
+    /// Describes the type.
+    #[doc(hidden)]
+    fn shape(shapes: &mut Shapes) -> ShapeId;
+
+    /// Takes the next value, which decode has fitted to [`Self::shape`], and runs its validators.
+    ///
+    /// It takes the whole value even when it gives `None`, so that later problems are found too.
+    #[doc(hidden)]
+    fn build(values: &mut Values<'_>) -> Option<Self>;
+}
+
+/// What can be asked for: any [`Typed`] type, or a `#[response_schema]` function.
+pub trait ResponseSchema: 'static {
+    /// What the ask gives. For a type, the type itself.
+    type Output: Send + 'static;
+
+    /// What the model writes.
+    #[doc(hidden)]
+    type Input: Typed + Send;
+
+    #[doc(hidden)]
+    const OPTIONS: Options;
+
+    #[doc(hidden)]
+    fn needs(_needs: &mut Needs) {}
+
+    #[doc(hidden)]
+    fn finish(input: Self::Input, context: &Context) -> Outcome<Self::Output>;
+}
+
+#[diagnostic::do_not_recommend]
+impl<T: Typed + Send> ResponseSchema for T {
+    type Output = T;
+    type Input = T;
+
+    const OPTIONS: Options = <T as Typed>::OPTIONS;
+
+    fn finish(input: T, _: &Context) -> Outcome<T> {
+        Outcome::Ready(Ok(input))
+    }
+}
+
+/// What the attribute says about a schema that is asked for.
+#[derive(Debug, Clone, Copy)]
+pub struct Options {
+    /// Else the name of the root shape.
+    pub name: Option<&'static str>,
+    /// Else the description of the root shape.
+    pub description: Option<&'static str>,
+    /// Whether a root that is no struct travels as `{"data": …}`.
+    pub embed: bool,
+    /// No schema is sent, and `Input` is a `String` that takes the raw reply.
+    pub plain_text: bool,
+    /// Prompted mode is this schema's default.
+    pub prompted: bool,
+    pub template: Option<&'static str>,
+    pub repair: bool,
+}
+
+impl Options {
+    pub const DEFAULT: Self = Self {
+        name: None,
+        description: None,
+        embed: true,
+        plain_text: false,
+        prompted: false,
+        template: None,
+        repair: true,
+    };
+}

@@ -1,0 +1,157 @@
+//! The one description of a type, from which its schemas are written and its answers read.
+
+use std::any::TypeId;
+use std::collections::HashMap;
+use std::ops::Index;
+
+use serde_json::Value;
+
+use super::Rules;
+
+/// A shape's place in its [`Shapes`].
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct ShapeId(pub(crate) u32);
+
+/// The shapes of a type and of all that it holds. Ids stand for pointers, so it may have cycles.
+#[derive(Debug, Clone, Default)]
+pub struct Shapes {
+    pub(crate) nodes: Vec<Shape>,
+    defined: HashMap<TypeId, ShapeId>,
+}
+
+#[derive(Debug, Clone, Default)]
+pub struct Shape {
+    pub kind: Kind,
+    pub rules: Rules,
+    /// Set for a user's type. Every cycle passes through a named shape. Two may share a name.
+    pub name: Option<String>,
+    pub description: Option<String>,
+}
+
+#[derive(Debug, Clone, Default)]
+pub enum Kind {
+    /// Any JSON.
+    #[default]
+    Any,
+    Null,
+    Bool,
+    /// With the range of the Rust type.
+    Integer {
+        min: i128,
+        max: u128,
+    },
+    /// `single` for an `f32`.
+    Float {
+        single: bool,
+    },
+    String,
+    /// One of these values: an imported `enum` or `const`, or an ask's choices.
+    Literal(Vec<Value>),
+    Option(ShapeId),
+    /// Travels as the shape inside it. Its own rules are empty.
+    Newtype(ShapeId),
+    List {
+        item: ShapeId,
+        unique: bool,
+    },
+    Tuple(Vec<ShapeId>),
+    /// The key is a string, an integer, a `bool` or an enum of plain names, or a newtype of one.
+    Map {
+        key: ShapeId,
+        value: ShapeId,
+    },
+    Struct(Struct),
+    Enum(Enum),
+    /// Travels as `{"quote": …, "value": …}`.
+    Cited(ShapeId),
+}
+
+#[derive(Debug, Clone, Default)]
+pub struct Struct {
+    /// In declaration order, without skipped ones.
+    pub fields: Vec<Field>,
+    pub deny_unknown: bool,
+}
+
+#[derive(Debug, Clone)]
+pub struct Field {
+    /// The wire name.
+    pub name: String,
+    pub aliases: Vec<String>,
+    /// With the field's constraints already in it.
+    pub shape: ShapeId,
+    pub description: Option<String>,
+    pub examples: Vec<Value>,
+    /// It has a serde default, which stands in when it is missing, or null and not an `Option`.
+    pub default: bool,
+    /// Its keys stand among its parent's. It is a struct, a map or an enum, or an `Option` of one.
+    pub flatten: bool,
+}
+
+#[derive(Debug, Clone)]
+pub struct Enum {
+    pub tagging: Tagging,
+    /// In declaration order, without skipped ones.
+    pub variants: Vec<Variant>,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Tagging {
+    External,
+    Internal { tag: String },
+    Adjacent { tag: String, content: String },
+    Untagged,
+}
+
+#[derive(Debug, Clone, Default)]
+pub struct Variant {
+    /// The wire name.
+    pub name: String,
+    pub aliases: Vec<String>,
+    pub description: Option<String>,
+    /// A struct, a tuple or the one value inside; `None` for a unit variant.
+    pub payload: Option<ShapeId>,
+    /// `#[serde(untagged)]` on this variant alone.
+    pub untagged: bool,
+    /// `#[serde(other)]`: it takes any unknown tag.
+    pub other: bool,
+}
+
+impl From<Kind> for Shape {
+    fn from(kind: Kind) -> Self {
+        Self { kind, ..Self::default() }
+    }
+}
+
+impl Shapes {
+    pub fn add(&mut self, shape: impl Into<Shape>) -> ShapeId {
+        self.nodes.push(shape.into());
+        ShapeId(self.nodes.len() as u32 - 1)
+    }
+
+    /// The shape of a named type, described once however often, or recursively, it is met.
+    pub fn define(&mut self, of: TypeId, describe: fn(&mut Self) -> Shape) -> ShapeId {
+        if let Some(&id) = self.defined.get(&of) {
+            return id;
+        }
+        let id = self.add(Kind::Any);
+        self.defined.insert(of, id);
+        self.nodes[id.0 as usize] = describe(self);
+        id
+    }
+
+    /// Runs `describe`, and gives the finished shapes with their root.
+    pub(crate) fn of(describe: impl FnOnce(&mut Self) -> ShapeId) -> (Self, ShapeId) {
+        let mut shapes = Self::default();
+        let root = describe(&mut shapes);
+        (shapes, root)
+    }
+}
+
+impl Index<ShapeId> for Shapes {
+    type Output = Shape;
+
+    fn index(&self, id: ShapeId) -> &Shape {
+        &self.nodes[id.0 as usize]
+    }
+}
