@@ -7,3 +7,5 @@ pub use crate::function::{Failure, Needs, Outcome};
 pub use crate::schema::{
     Bound, Enum, Field, Kind, Options, Rules, Shape, ShapeId, Shapes, Struct, Tagging, Variant,
 };
+
+pub use crate::schema::{foreign_shape, json_schema};

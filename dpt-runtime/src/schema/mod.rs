@@ -1,11 +1,14 @@
 //! The traits that the macros implement, and the description of a type that they give.
 
+mod bridge;
+
 mod contract;
 
 mod rules;
 
 mod shape;
 
+pub use bridge::{foreign_shape, json_schema};
 pub(crate) use contract::{Contract, Overrides};
 pub use rules::{Bound, Rules};
 pub use shape::{Enum, Field, Kind, Shape, ShapeId, Shapes, Struct, Tagging, Variant};
