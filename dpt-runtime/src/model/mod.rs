@@ -13,6 +13,7 @@ pub use profile::{Dialect, Profile};
 pub use request::{BuiltIn, Cache, Effort, Preview, Request, ToolChoice, WireSchema};
 pub use response::{Citation, Finish, Response};
 pub use sink::{Delta, Sink};
+pub(crate) use sink::{Expect, Note, Notes};
 
 use crate::Result;
 

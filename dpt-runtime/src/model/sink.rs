@@ -1,4 +1,17 @@
 //! Where a streaming model sends the pieces of its response.
+//!
+//! The stream polls the model's future itself and empties the sink after each poll, so there is no
+//! task and no channel between the two.
+
+use std::collections::VecDeque;
+use std::future::poll_fn;
+use std::ops::Range;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::task::{Poll, Waker};
+
+use crate::dialect::Lowering;
+use crate::schema::Contract;
+use crate::{Message, ToolCall, ToolResult};
 
 /// A piece of a response on its way.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -26,14 +39,134 @@ pub enum Delta<'a> {
     },
 }
 
-/// Takes the [`Delta`]s of a response.
+/// What the response to the next request will hold.
+#[derive(Debug, Default)]
+pub(crate) struct Expect {
+    /// `None` when the response is not the answer's JSON: plain text, a tools-first round, a patch.
+    pub contract: Option<Arc<Contract>>,
+    pub lowering: Lowering,
+    pub repair: bool,
+    /// The tool whose arguments are the answer. The text may hold it instead.
+    pub answer_tool: Option<String>,
+    /// The conversation, for `Cited` quotes.
+    pub sources: Vec<Message>,
+    /// The response goes on from the previous one, so it retracts nothing.
+    pub continues: bool,
+}
+
+/// One thing that happened in an ask. A range is a piece of [`Notes::text`].
 #[derive(Debug)]
-pub struct Sink {}
+pub(crate) enum Note {
+    Begin(Box<Expect>),
+    Text(Range<usize>),
+    NewText,
+    Reasoning(Range<usize>),
+    CallStart { index: usize, name: Range<usize> },
+    Arguments { index: usize, text: Range<usize> },
+    ToolCall(Box<ToolCall>),
+    ToolResult(Box<ToolResult>),
+    Rewritten(Range<usize>),
+}
+
+/// Notes in order. Their texts share one buffer, so that a delta allocates nothing.
+#[derive(Debug, Default)]
+pub(crate) struct Notes {
+    pub queue: VecDeque<Note>,
+    pub text: String,
+}
+
+impl Notes {
+    fn keep(&mut self, text: &str) -> Range<usize> {
+        let start = self.text.len();
+        self.text.push_str(text);
+        start..self.text.len()
+    }
+}
+
+/// Takes the [`Delta`]s of a response.
+#[derive(Debug, Default)]
+pub struct Sink(Mutex<State>);
+
+#[derive(Debug, Default)]
+struct State {
+    notes: Notes,
+    shown: bool,
+    flushing: Option<Waker>,
+}
 
 impl Sink {
     /// Hands over one piece. This never waits.
-    pub fn push(&self, _delta: Delta<'_>) {}
+    pub fn push(&self, delta: Delta<'_>) {
+        let State { notes, shown, .. } = &mut *self.state();
+        let note = match delta {
+            Delta::Text("") | Delta::Reasoning("") | Delta::Arguments { text: "", .. } => return,
+            Delta::NewText => return notes.queue.push_back(Note::NewText),
+            Delta::Text(text) => Note::Text(notes.keep(text)),
+            Delta::Reasoning(text) => Note::Reasoning(notes.keep(text)),
+            Delta::ToolCall { index, name } => Note::CallStart { index, name: notes.keep(name) },
+            Delta::Arguments { index, text } => Note::Arguments { index, text: notes.keep(text) },
+        };
+        notes.queue.push_back(note);
+        *shown = true;
+    }
 
-    /// Waits until the consumer has taken all that was pushed. Call it before producing more.
-    pub async fn flush(&self) {}
+    /// Waits until the consumer has taken all that was pushed. Call it before waiting for more.
+    pub async fn flush(&self) {
+        poll_fn(|context| {
+            let mut state = self.state();
+            if state.notes.queue.is_empty() {
+                return Poll::Ready(());
+            }
+            state.flushing = Some(context.waker().clone());
+            Poll::Pending
+        })
+        .await;
+    }
+
+    /// Announces a request.
+    pub(crate) fn begin(&self, expect: Expect) {
+        let mut state = self.state();
+        state.shown = false;
+        state.notes.queue.push_back(Note::Begin(Box::new(expect)));
+    }
+
+    /// Whether anything of the current request was pushed.
+    pub(crate) fn shown(&self) -> bool {
+        self.state().shown
+    }
+
+    pub(crate) fn tool_call(&self, call: &ToolCall) {
+        self.state().notes.queue.push_back(Note::ToolCall(Box::new(call.clone())));
+    }
+
+    pub(crate) fn tool_result(&self, result: &ToolResult) {
+        self.state().notes.queue.push_back(Note::ToolResult(Box::new(result.clone())));
+    }
+
+    /// A patch was merged, and `json` is now the whole answer, in the form first asked for.
+    pub(crate) fn rewritten(&self, json: &str) {
+        let notes = &mut self.state().notes;
+        let json = notes.keep(json);
+        notes.queue.push_back(Note::Rewritten(json));
+    }
+
+    /// Trades the `spent` notes for the waiting ones, which lets [`flush`](Self::flush) return.
+    ///
+    /// The `consumer` polls the model again of its own accord, so it is spared the wake-up.
+    pub(crate) fn take(&self, spent: &mut Notes, consumer: &Waker) {
+        spent.queue.clear();
+        spent.text.clear();
+        let flushing = {
+            let mut state = self.state();
+            std::mem::swap(&mut state.notes, spent);
+            state.flushing.take()
+        };
+        if let Some(waker) = flushing.filter(|waker| !waker.will_wake(consumer)) {
+            waker.wake();
+        }
+    }
+
+    fn state(&self) -> MutexGuard<'_, State> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
 }
