@@ -38,7 +38,7 @@ pub use message::{Attachment, Message, Part, Role, ToolCall, ToolResult};
 
 pub use model::{BuiltIn, Cache, Citation, Effort, Model, Profile, ToolChoice};
 
-pub use schema::{ResponseSchema, Typed};
+pub use schema::{ResponseSchema, Typed, schema};
 
 pub use usage::Usage;
 

@@ -4,7 +4,31 @@ use std::any::TypeId;
 use std::collections::HashMap;
 use std::sync::{Arc, LazyLock, PoisonError, RwLock};
 
-use super::{Kind, Options, ShapeId, Shapes, Typed};
+use serde_json::Value;
+
+use super::choices::{Miss, narrow};
+use super::import::{Origin, import};
+use super::naming::{check_name, legal_name, root_name};
+use super::{Kind, Options, ResponseSchema, ShapeId, Shapes, Typed};
+use crate::dialect::Written;
+use crate::{Error, Result};
+
+/// The JSON Schema of what a model writes for `S`, with the `{"data": …}` around a root that is no
+/// struct.
+///
+/// It is standard JSON Schema (draft 2020-12), with every constraint as its keyword. A
+/// [`Value`] sorts its keys; an ask's `preview()` shows the order, and the dialect, that a provider
+/// is sent.
+///
+/// ```
+/// let schema = dpt::schema::<Vec<u8>>();
+/// assert_eq!(schema["properties"]["data"]["items"]["maximum"], 255);
+/// ```
+pub fn schema<S: ResponseSchema>() -> Value {
+    let options = Options { embed: S::OPTIONS.embed && !S::OPTIONS.plain_text, ..S::OPTIONS };
+    let (shapes, root) = Shapes::of(S::Input::shape);
+    Contract::new(shapes, root, &options).document().to_value()
+}
 
 /// What the model has to write: shapes, a root, and how the root travels.
 #[derive(Debug)]
@@ -15,6 +39,7 @@ pub(crate) struct Contract {
     pub description: Option<String>,
     /// The root travels as `{"data": …}`.
     pub wrapped: bool,
+    pub written: Written,
 }
 
 /// What an agent or one ask changes about a schema.
@@ -31,11 +56,12 @@ impl Contract {
     pub fn new(shapes: Shapes, root: ShapeId, options: &Options) -> Self {
         let shape = &shapes[root];
         Self {
-            name: options.name.or(shape.name.as_deref()).unwrap_or("Answer").to_owned(),
+            name: options.name.map_or_else(|| root_name(&shapes, root), legal_name),
             description: options.description.or(shape.description.as_deref()).map(str::to_owned),
             wrapped: options.embed && !matches!(shape.kind, Kind::Struct(_)),
             shapes,
             root,
+            written: Written::default(),
         }
     }
 
@@ -59,16 +85,52 @@ impl Contract {
     }
 
     /// This contract with the overrides applied; itself when there are none.
-    pub fn with(self: &Arc<Self>, _overrides: &Overrides) -> crate::Result<Arc<Self>> {
-        Ok(Arc::clone(self))
+    pub fn with(self: &Arc<Self>, overrides: &Overrides) -> Result<Arc<Self>> {
+        if *overrides == Overrides::default() {
+            return Ok(Arc::clone(self));
+        }
+        overrides.name.as_deref().map(check_name).transpose()?;
+        let (mut shapes, mut root) = (self.shapes.clone(), self.root);
+        for (path, values) in &overrides.choices {
+            let refuse = |why: &str| {
+                Error::config(format!("cannot set choices for `{path}` of `{}`: {why}", self.name))
+            };
+            if values.is_empty() {
+                return Err(refuse("the list is empty, so no answer could be valid"));
+            }
+            root = narrow(&mut shapes, root, path, values).map_err(|miss| match miss {
+                Miss::NoSuchField => refuse(
+                    "there is no such field; give its path in wire names, such as `lines[].sku`",
+                ),
+                Miss::NotAString => refuse("it is not a string, or it has choices already"),
+            })?;
+        }
+        let is_struct = matches!(shapes[root].kind, Kind::Struct(_));
+        Ok(Arc::new(Self {
+            name: overrides.name.as_ref().unwrap_or(&self.name).clone(),
+            description: overrides.description.as_ref().or(self.description.as_ref()).cloned(),
+            wrapped: overrides.embed.map_or(self.wrapped, |embed| embed && !is_struct),
+            shapes,
+            root,
+            written: Written::default(),
+        }))
     }
 
-    /// The contract of an object schema that is known only at run time, such as an MCP tool's.
-    pub fn import(
-        _name: &str,
-        _description: Option<&str>,
-        _schema: &serde_json::Value,
-    ) -> crate::Result<Self> {
-        unimplemented!()
+    /// The contract of a tool's parameters that are known only at run time, such as an MCP tool's.
+    pub fn import(name: &str, description: Option<&str>, schema: &Value) -> Result<Self> {
+        check_name(name)?;
+        let mut contract = Self::imported(name, schema, Origin::default())?;
+        contract.name = name.to_owned();
+        contract.description = description.map(str::to_owned).or(contract.description);
+        contract.wrapped &= !matches!(contract.shapes[contract.root].kind, Kind::Map { .. });
+        Ok(contract)
+    }
+
+    /// The contract of any JSON Schema. `name` stands in for a missing `title`.
+    pub fn imported(name: &str, schema: &Value, origin: Origin) -> Result<Self> {
+        let mut shapes = Shapes::default();
+        let root = import(&mut shapes, schema, name, origin)
+            .map_err(|flaw| Error::config(format!("the schema of `{name}` {flaw}")))?;
+        Ok(Self::new(shapes, root, &Options::DEFAULT))
     }
 }

@@ -2,14 +2,22 @@
 
 mod bridge;
 
+mod choices;
+
 mod contract;
+
+mod import;
+
+mod naming;
 
 mod rules;
 
 mod shape;
 
 pub use bridge::{foreign_shape, json_schema};
+pub use contract::schema;
 pub(crate) use contract::{Contract, Overrides};
+pub(crate) use naming::{check_name, legal_name};
 pub use rules::{Bound, Rules};
 pub use shape::{Enum, Field, Kind, Shape, ShapeId, Shapes, Struct, Tagging, Variant};
 

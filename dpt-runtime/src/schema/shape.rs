@@ -88,6 +88,13 @@ pub struct Field {
     pub flatten: bool,
 }
 
+impl Field {
+    /// The flattened map of an imported object that does not forbid other keys. No schema shows it.
+    pub(crate) fn keeps_unknown_keys(&self) -> bool {
+        self.flatten && self.name.is_empty()
+    }
+}
+
 #[derive(Debug, Clone)]
 pub struct Enum {
     pub tagging: Tagging,
@@ -124,6 +131,16 @@ impl From<Kind> for Shape {
 }
 
 impl Shapes {
+    /// The shape that `id` travels as, inside any newtypes.
+    pub(crate) fn peeled(&self, id: ShapeId) -> ShapeId {
+        let inner = |&id: &ShapeId| match self[id].kind {
+            Kind::Newtype(inner) => Some(inner),
+            _ => None,
+        };
+        // A newtype can hold nothing but itself, in a `Box`.
+        std::iter::successors(Some(id), inner).take(self.nodes.len()).last().unwrap_or(id)
+    }
+
     pub fn add(&mut self, shape: impl Into<Shape>) -> ShapeId {
         self.nodes.push(shape.into());
         ShapeId(self.nodes.len() as u32 - 1)

@@ -1,0 +1,176 @@
+//! Says each constraint as a keyword where the dialect takes it, and otherwise in words.
+
+use serde_json::Value;
+
+use super::node::Node;
+use super::pattern;
+use super::write::Writer;
+use crate::schema::{Bound, Kind, Rules, Shape, ShapeId};
+
+/// The keywords for the least and the most of something, and what they count.
+struct Counts {
+    min: &'static str,
+    max: &'static str,
+    one: &'static str,
+    many: &'static str,
+}
+
+const CHARACTERS: Counts =
+    Counts { min: "minLength", max: "maxLength", one: "character", many: "characters" };
+const ITEMS: Counts = Counts { min: "minItems", max: "maxItems", one: "item", many: "items" };
+const ENTRIES: Counts =
+    Counts { min: "minProperties", max: "maxProperties", one: "entry", many: "entries" };
+
+impl Writer<'_> {
+    pub fn constrain(&self, node: &mut Node, shape: &Shape) {
+        let rules = &shape.rules;
+        match shape.kind {
+            Kind::Integer { min, max } => self.number(node, &integer_range(rules, min, max)),
+            Kind::Float { .. } => self.number(node, rules),
+            Kind::String => self.string(node, rules),
+            Kind::List { unique, .. } => {
+                self.counts(node, rules, &ITEMS);
+                if unique {
+                    self.say(node, "uniqueItems", true.into(), "No item appears twice.".to_owned());
+                }
+            }
+            Kind::Map { .. } if self.lowering.maps_as_pairs => self.counts(node, rules, &ITEMS),
+            Kind::Map { .. } => self.counts(node, rules, &ENTRIES),
+            _ => {}
+        }
+    }
+
+    /// Says what the keys of a map that travels as an object look like.
+    pub fn constrain_keys(&mut self, map: &mut Node, key: ShapeId) {
+        let shape = &self.shapes[self.shapes.peeled(key)];
+        let mut keys = Node::default();
+        match shape.kind {
+            Kind::Enum(_) | Kind::Literal(_) => keys = self.node(key),
+            Kind::Bool => keys = Node::names(["true", "false"]),
+            Kind::Integer { min, max } => {
+                let digits = if min < 0 { "^-?[0-9]+$" } else { "^[0-9]+$" };
+                keys.keywords.push(("pattern", digits.into()));
+                // A key is a string, which the keywords for numbers would not bind.
+                let range = integer_range(&shape.rules, min, max);
+                keys.notes.extend(number_rules(&range).map(|(_, _, note)| note));
+            }
+            _ => {
+                self.string(&mut keys, &shape.rules);
+                if keys.keywords.is_empty() && keys.notes.is_empty() {
+                    return;
+                }
+            }
+        }
+        if self.features.takes("propertyNames") {
+            map.keys = Some(Box::new(keys));
+        } else {
+            let keys = serde_json::to_string(&keys).unwrap_or_default();
+            map.notes.push(format!("Each key satisfies {keys}."));
+        }
+    }
+
+    pub fn say(&self, node: &mut Node, keyword: &'static str, value: Value, note: String) {
+        if !self.features.takes(keyword) {
+            node.notes.push(note);
+        } else if node.keywords.iter().all(|(said, _)| *said != keyword) {
+            node.keywords.push((keyword, value));
+        } else {
+            self.say_again(node, keyword, value, note);
+        }
+    }
+
+    fn say_again(&self, node: &mut Node, keyword: &'static str, value: Value, note: String) {
+        if self.features.takes("allOf") {
+            node.all_of.push(Node { keywords: vec![(keyword, value)], ..Node::default() });
+        } else {
+            node.notes.push(note);
+        }
+    }
+
+    fn number(&self, node: &mut Node, rules: &Rules) {
+        for (keyword, value, note) in number_rules(rules) {
+            self.say(node, keyword, value, note);
+        }
+    }
+
+    fn string(&self, node: &mut Node, rules: &Rules) {
+        self.counts(node, rules, &CHARACTERS);
+        if let Some(format) = &rules.format {
+            if self.features.formats.is_none_or(|formats| formats.contains(&format.as_str())) {
+                node.keywords.push(("format", format.as_str().into()));
+            } else {
+                node.notes.push(format!("Format: {format}."));
+            }
+        }
+        for (index, regex) in rules.patterns.iter().enumerate() {
+            let note = format!("Matches the regular expression {regex}");
+            match pattern::lower(regex.as_str(), self.features.patterns) {
+                Some(lowered) if index == 0 => node.keywords.push(("pattern", lowered.into())),
+                Some(lowered) => self.say_again(node, "pattern", lowered.into(), note),
+                None => node.notes.push(note),
+            }
+        }
+    }
+
+    fn counts(&self, node: &mut Node, rules: &Rules, counts: &Counts) {
+        let features = self.features;
+        let is_text = counts.max == CHARACTERS.max;
+        let most_min = if is_text { usize::MAX } else { features.most_min_items };
+        // A grammar meets `maxLength` by cutting the text short, which only `clamp` consents to.
+        let would_cut = is_text && features.strict && !rules.clamp;
+        let min = rules.min_len.filter(|&count| count > 0);
+        let min = min.map(|count| (counts.min, "At least", count, count <= most_min));
+        let max = rules.max_len.map(|count| (counts.max, "At most", count, !would_cut));
+        for (keyword, words, count, allowed) in min.into_iter().chain(max) {
+            let unit = if count == 1 { counts.one } else { counts.many };
+            let note = format!("{words} {count} {unit}.");
+            if allowed && count <= features.most_repeats {
+                self.say(node, keyword, count.into(), note);
+            } else {
+                node.notes.push(note);
+            }
+        }
+    }
+}
+
+fn number_rules(rules: &Rules) -> impl Iterator<Item = (&'static str, Value, String)> {
+    let bounds = [
+        ("minimum", "At least", rules.min),
+        ("exclusiveMinimum", "Greater than", rules.gt),
+        ("maximum", "At most", rules.max),
+        ("exclusiveMaximum", "Less than", rules.lt),
+    ];
+    let steps = rules.multiple_of.iter().map(|&step| ("multipleOf", "A multiple of", Some(step)));
+    bounds.into_iter().chain(steps).filter_map(|(keyword, words, bound)| {
+        let value = match bound? {
+            Bound::Integer(whole) => {
+                serde_json::Number::from_i128(whole).map_or((whole as f64).into(), Value::Number)
+            }
+            Bound::Float(float) => float.into(),
+        };
+        let note = format!("{words} {value}.");
+        value.is_number().then_some((keyword, value, note))
+    })
+}
+
+/// The rules, with each end of the type's own range that a model could run into.
+fn integer_range(rules: &Rules, min: i128, max: u128) -> Rules {
+    let mut rules = rules.clone();
+    let rough = |bound: Option<Bound>| {
+        bound.map(|bound| match bound {
+            Bound::Integer(whole) => whole as f64,
+            Bound::Float(float) => float,
+        })
+    };
+    let has_floor = rough(rules.min).is_some_and(|floor| floor >= min as f64)
+        || rough(rules.gt).is_some_and(|floor| floor + 1.0 >= min as f64);
+    if min > i128::from(i32::MIN) && !has_floor {
+        rules.min = Some(Bound::Integer(min));
+    }
+    let has_ceiling = rough(rules.max).is_some_and(|ceiling| ceiling <= max as f64)
+        || rough(rules.lt).is_some_and(|ceiling| ceiling - 1.0 <= max as f64);
+    if max < i32::MAX as u128 && !has_ceiling {
+        rules.max = Some(Bound::Integer(max as i128));
+    }
+    rules
+}

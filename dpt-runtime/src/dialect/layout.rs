@@ -1,0 +1,141 @@
+//! Lays a draft out for reading: `$defs` keeps only what is recursive or worth sharing.
+
+use std::collections::HashSet;
+use std::mem::take;
+
+use super::features::Features;
+use super::node::{Document, Draft, Node};
+
+/// Deeper than this, a type that is used once is a definition all the same.
+const DEEPEST_INLINE: usize = 10;
+
+/// A repeated scalar or plain enum is written out each time while it is no longer than this.
+const LONGEST_REPEAT: usize = 160;
+
+struct Layout<'a> {
+    features: &'a Features,
+    drafts: Vec<(String, Node)>,
+    uses: Vec<usize>,
+    /// Whether short definitions are written out wherever they are used.
+    repeat_short: bool,
+    /// The name that each definition was kept under.
+    names: Vec<Option<String>>,
+    taken: HashSet<String>,
+    kept: Vec<usize>,
+}
+
+pub(super) fn arrange(draft: Draft, features: &Features) -> Document {
+    let Draft { mut root, definitions: drafts, .. } = draft;
+    let mut uses = vec![0; drafts.len()];
+    let (mut values, mut characters) = (0, 0);
+    for body in drafts.iter().map(|(_, node)| node).chain([&root]) {
+        visit(body, &mut |node| {
+            let mut counted = node;
+            if let Some(target) = node.reference {
+                uses[target] += 1;
+                counted = &drafts[target].1;
+            }
+            values += counted.values.len();
+            characters += counted.enum_characters();
+            let names = node.properties.iter().flatten();
+            characters += names.map(|property| property.name.len()).sum::<usize>();
+        });
+    }
+    characters += drafts.iter().map(|(name, _)| name.len()).sum::<usize>();
+    let limits = &features.per_schema;
+    let mut layout = Layout {
+        features,
+        repeat_short: values <= limits.enum_values && characters <= limits.characters,
+        names: vec![None; drafts.len()],
+        taken: HashSet::new(),
+        kept: Vec::new(),
+        drafts,
+        uses,
+    };
+
+    layout.place(&mut root, 0);
+    let mut definitions = Vec::new();
+    while let Some(&index) = layout.kept.get(definitions.len()) {
+        let mut node = layout.drafts[index].1.clone();
+        layout.place(&mut node, 0);
+        definitions.push((layout.name(index), node));
+    }
+    Document { root, definitions }
+}
+
+fn visit<'a>(node: &'a Node, each: &mut impl FnMut(&'a Node)) {
+    each(node);
+    node.children().for_each(|(_, child)| visit(child, each));
+}
+
+impl Layout<'_> {
+    fn place(&mut self, node: &mut Node, depth: usize) {
+        while let Some(index) = node.reference.filter(|&index| self.inlines(index, depth)) {
+            let site = std::mem::replace(node, self.drafts[index].1.clone());
+            adopt(node, site);
+        }
+        let below = depth + usize::from(node.kind.is_some());
+        node.children_mut().for_each(|child| self.place(child, below));
+
+        if let Some(index) = node.reference.take() {
+            let pointer = ("$ref", format!("#/$defs/{}", self.name(index)).into());
+            let bare = node.descriptions.is_empty() && node.notes.is_empty();
+            if !node.nullable && (bare || self.features.described_refs) {
+                node.keywords.push(pointer);
+            } else {
+                node.any_of.push(Node { keywords: vec![pointer], ..Node::default() });
+            }
+        }
+        if node.nullable {
+            self.spell_null(node);
+        }
+    }
+
+    fn inlines(&self, index: usize, depth: usize) -> bool {
+        let node = &self.drafts[index].1;
+        let is_leaf = node.reference.is_none() && node.children().next().is_none();
+        if self.uses[index] == 1 {
+            return is_leaf || depth < DEEPEST_INLINE - 1;
+        }
+        let text = node.descriptions.iter().chain(&node.notes).map(String::len).sum::<usize>();
+        self.repeat_short && is_leaf && text + node.enum_characters() <= LONGEST_REPEAT
+    }
+
+    fn name(&mut self, index: usize) -> String {
+        let name = self.names[index].get_or_insert_with(|| {
+            self.kept.push(index);
+            let mut name = self.drafts[index].0.clone();
+            while !self.taken.insert(name.clone()) {
+                name = format!("{name}_{}", self.kept.len());
+            }
+            name
+        });
+        name.clone()
+    }
+
+    /// Leaves `nullable` set only where it is written as a list of types.
+    fn spell_null(&self, node: &mut Node) {
+        let is_scalar = matches!(node.kind, Some("string" | "integer" | "number" | "boolean"));
+        if is_scalar && node.values.is_empty() && self.features.type_lists {
+            return;
+        }
+        node.nullable = false;
+        if node.kind.is_some_and(|kind| kind != "null") {
+            let (descriptions, notes) = (take(&mut node.descriptions), take(&mut node.notes));
+            *node = Node { descriptions, notes, any_of: vec![take(node)], ..Node::default() };
+        }
+        // A node with neither a type nor alternatives takes any JSON, null too.
+        if !node.any_of.is_empty() && node.any_of.iter().all(|other| other.kind != Some("null")) {
+            node.any_of.push(Node::of("null"));
+        }
+    }
+}
+
+/// Gives an inlined definition what was said at the `site` of its reference.
+fn adopt(node: &mut Node, mut site: Node) {
+    node.nullable |= site.nullable;
+    node.descriptions.retain(|own| !site.descriptions.contains(own));
+    node.descriptions.splice(0..0, site.descriptions);
+    node.notes.append(&mut site.notes);
+    node.keywords.append(&mut site.keywords);
+}
