@@ -22,6 +22,10 @@ mod provider;
 
 mod schema;
 
+pub mod testing;
+
+mod transport;
+
 mod usage;
 
 #[doc(hidden)]

@@ -1,12 +1,14 @@
 //! The conversation, in a form that belongs to no provider and can be stored.
 
 mod attachment;
+mod media;
 
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
 pub use attachment::Attachment;
+pub(crate) use attachment::{Content, Source};
 
 /// One turn of a conversation. Cheap to clone.
 ///

@@ -1,0 +1,124 @@
+//! Keeps credentials out of whatever a server sends back.
+
+use memchr::memmem::{self, Finder};
+use reqwest::Url;
+
+use crate::Part;
+use crate::model::{Finish, Response};
+
+const MASK: &str = "[redacted]";
+/// A shorter key is a placeholder such as `x` or `test`, and hiding it would garble messages.
+const SHORTEST_IN_ERRORS: usize = 6;
+/// A shorter key may be a word, and hiding a word that the model wrote would change its answer.
+const SHORTEST_IN_ANSWERS: usize = 12;
+
+pub(super) struct Secrets(Vec<Finder<'static>>);
+
+impl Secrets {
+    pub fn new(key: Option<&str>, url: &Url) -> Self {
+        let in_query = url.query_pairs().filter(|(name, _)| is_credential(name));
+        let in_query: Vec<_> = in_query.map(|(_, value)| value).collect();
+        let secrets = [key.map(str::trim), url.password().or(Some(url.username()))];
+        let secrets = secrets.into_iter().flatten().chain(in_query.iter().map(AsRef::as_ref));
+        Self(secrets.map(|secret| Finder::new(secret).into_owned()).collect())
+    }
+
+    /// For the text of an error.
+    pub fn hide(&self, text: String) -> String {
+        self.at_least(SHORTEST_IN_ERRORS).fold(text, |text, secret| replace(text, secret.needle()))
+    }
+
+    /// For a successful body. It is only searched, unless it has a secret or a rare escape in it.
+    pub fn hide_in_answer(&self, text: String) -> String {
+        self.at_least(SHORTEST_IN_ANSWERS).fold(text, |text, secret| {
+            let bytes = text.as_bytes();
+            let is_suspect = secret.find(bytes).is_some() || may_escape(bytes, secret.needle());
+            if is_suspect { replace(text, secret.needle()) } else { text }
+        })
+    }
+
+    pub fn hide_in_response(&self, response: &mut Response) {
+        let hide = |text: &mut String| *text = self.hide_in_answer(std::mem::take(text));
+        for part in &mut response.parts {
+            match part {
+                Part::Text(text) | Part::Reasoning(text) => hide(text),
+                Part::ToolCall(call) => hide(&mut call.arguments),
+                _ => {}
+            }
+        }
+        if let Finish::Refused(reason) = &mut response.finish {
+            hide(reason);
+        }
+        if let Some(replay) = &mut response.replay {
+            hide(&mut replay.json);
+        }
+    }
+
+    fn at_least(&self, length: usize) -> impl Iterator<Item = &Finder<'static>> {
+        self.0.iter().filter(move |secret| secret.needle().len() >= length)
+    }
+}
+
+/// `url` without its user, its password or a credential in its query.
+pub(super) fn masked(url: &Url) -> String {
+    let mut shown = format!("{}{}", url.origin().ascii_serialization(), url.path());
+    for (index, pair) in url.query().into_iter().flat_map(|query| query.split('&')).enumerate() {
+        shown.push(if index == 0 { '?' } else { '&' });
+        match pair.split_once('=') {
+            Some((name, _)) if is_credential(name) => shown.extend([name, "=", MASK]),
+            _ => shown.push_str(pair),
+        }
+    }
+    shown
+}
+
+fn is_credential(name: &str) -> bool {
+    let name = name.to_ascii_lowercase();
+    ["key", "token", "secret", "sig", "pass", "auth", "code"].iter().any(|word| name.contains(word))
+}
+
+/// Whether `text` has a JSON escape for one of the bytes of `secret`.
+fn may_escape(text: &[u8], secret: &[u8]) -> bool {
+    if memchr::memchr(b'\\', text).is_none() {
+        return false;
+    }
+    let stands_for_part = |at: usize| hex(&text[at + 4..]).is_some_and(|b| secret.contains(&b));
+    memmem::find_iter(text, br"\u00").any(stands_for_part)
+        || secret.contains(&b'/') && memmem::find(text, br"\/").is_some()
+}
+
+fn replace(text: String, secret: &[u8]) -> String {
+    let mut clean = String::new();
+    let mut copied = 0;
+    for at in memchr::memchr3_iter(secret[0], b'\\', b'%', text.as_bytes()) {
+        if at >= copied
+            && let Some(rest) = secret.iter().try_fold(&text.as_bytes()[at..], after_spelling)
+            && let Some(before) = text.get(copied..at)
+        {
+            clean.extend([before, MASK]);
+            copied = text.len() - rest.len();
+        }
+    }
+    if copied == 0 { text } else { clean + &text[copied..] }
+}
+
+/// What follows `byte` at the start of `text`, where it is plain, JSON-escaped or percent-encoded.
+fn after_spelling<'a>(text: &'a [u8], byte: &u8) -> Option<&'a [u8]> {
+    // An answer is JSON inside a JSON string, so an escape may itself be escaped.
+    let backslashes = text.iter().take(3).take_while(|&&b| b == b'\\').count();
+    match &text[backslashes..] {
+        _ if *byte == b'\\' && backslashes > 0 => Some(&text[backslashes..]),
+        [b'u', b'0', b'0', code @ ..] if backslashes > 0 => {
+            (hex(code)? == *byte).then(|| &code[2..])
+        }
+        [b'%', code @ ..] if backslashes == 0 && hex(code) == Some(*byte) => Some(&code[2..]),
+        [first, rest @ ..] if first == byte && (backslashes == 0 || b"/\"".contains(byte)) => {
+            Some(rest)
+        }
+        _ => None,
+    }
+}
+
+fn hex(digits: &[u8]) -> Option<u8> {
+    u8::from_str_radix(str::from_utf8(digits.get(..2)?).ok()?, 16).ok()
+}
