@@ -1,0 +1,4 @@
+//! Faults, limits and secrets, against a real HTTP server on loopback.
+
+#[path = "../support/mod.rs"]
+mod support;
