@@ -42,7 +42,9 @@ pub use message::{Attachment, Message, Part, Role, ToolCall, ToolResult};
 
 pub use model::{BuiltIn, Cache, Citation, Effort, Model, Profile, ToolChoice};
 
-pub use schema::{ResponseSchema, Typed, schema};
+pub use schema::{MapKey, ResponseSchema, Typed, schema};
+
+pub use dpt_macros::response_schema;
 
 pub use usage::Usage;
 

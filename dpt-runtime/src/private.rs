@@ -9,3 +9,17 @@ pub use crate::schema::{
 };
 
 pub use crate::schema::{foreign_shape, json_schema};
+
+pub use crate::schema::build::{self, Unreadable};
+pub use crate::schema::{FieldSpec, Form, Layout, MapKey, RuleSpec, VariantSpec, example};
+
+// The trait and the derive.
+pub use {crate::schema::Typed, dpt_macros::Typed};
+
+pub use schemars::{JsonSchema, Schema, SchemaGenerator};
+pub use serde::{self, Deserialize, Deserializer, de::DeserializeOwned};
+pub use std::option::Option::{self, None, Some};
+pub use std::primitive::{f64, i128, usize};
+pub use std::string::String;
+
+pub type Name = std::borrow::Cow<'static, str>;

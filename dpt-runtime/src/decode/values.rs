@@ -22,6 +22,10 @@ impl Values<'_> {
     pub fn position(&self) -> Position {
         unimplemented!()
     }
+    /// Goes back to the value that starts `at`, to take it again.
+    pub fn rewind(&mut self, at: Position) {
+        unimplemented!()
+    }
     /// Records a problem with the value that starts `at`.
     pub fn reject(&mut self, at: Position, why: &dyn Display) {
         unimplemented!()

@@ -4,31 +4,49 @@ mod bridge;
 
 mod choices;
 
-mod contract;
-
 mod import;
 
+pub mod build;
 mod naming;
+
+mod contract;
+
+mod form;
+
+mod impls;
 
 mod rules;
 
 mod shape;
 
+mod spec;
+
 pub use bridge::{foreign_shape, json_schema};
 pub use contract::schema;
 pub(crate) use contract::{Contract, Overrides};
+pub use form::Form;
 pub(crate) use naming::{check_name, legal_name};
 pub use rules::{Bound, Rules};
 pub use shape::{Enum, Field, Kind, Shape, ShapeId, Shapes, Struct, Tagging, Variant};
+pub use spec::{FieldSpec, Layout, RuleSpec, VariantSpec, example};
 
 use crate::Context;
 use crate::decode::Values;
 use crate::function::{Needs, Outcome};
 
 /// A type that a model can write: a `#[response_schema]` type, or a standard one made of such types.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` has no schema, so a model cannot write it",
+    label = "no schema",
+    note = "put `#[response_schema]` on the type; if it is from another crate, mark the field `#[field(opaque)]`",
+    note = "for chrono, jiff, uuid, url and rust_decimal, turn on dpt's feature of that name"
+)]
 pub trait Typed: Sized + 'static {
     #[doc(hidden)]
     const OPTIONS: Options = Options::DEFAULT;
+
+    #[doc(hidden)]
+    const FORM: Form = Form::Unknown;
 
     /// Describes the type.
     #[doc(hidden)]
@@ -41,7 +59,20 @@ pub trait Typed: Sized + 'static {
     fn build(values: &mut Values<'_>) -> Option<Self>;
 }
 
+/// A type that can key a map: a string, an integer, a `bool`, an enum of plain names, or a newtype of one.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` cannot be the key of a JSON object",
+    label = "this map's key",
+    note = "use a string, an integer, an enum of plain names or a newtype of one; or a `Vec` of pairs"
+)]
+pub trait MapKey: Typed {}
+
 /// What can be asked for: any [`Typed`] type, or a `#[response_schema]` function.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` has no schema, so it cannot be asked for",
+    label = "no schema",
+    note = "put `#[response_schema]` on the type or function, and on every type of yours inside it"
+)]
 pub trait ResponseSchema: 'static {
     /// What the ask gives. For a type, the type itself.
     type Output: Send + 'static;

@@ -27,3 +27,56 @@ pub struct Rules {
     /// Pull a number to the nearer bound, and cut a string or list to `max_len`.
     pub clamp: bool,
 }
+
+impl Bound {
+    /// A constant of any numeric type, given as both of its casts.
+    pub const fn of(integer: i128, float: f64) -> Self {
+        if integer as f64 == float { Self::Integer(integer) } else { Self::Float(float) }
+    }
+
+    /// The nearest `f64`.
+    pub const fn as_f64(self) -> f64 {
+        match self {
+            Self::Integer(integer) => integer as f64,
+            Self::Float(float) => float,
+        }
+    }
+
+    /// The integer that it equals, if any.
+    pub const fn whole(self) -> Option<i128> {
+        match self {
+            Self::Integer(integer) => Some(integer),
+            Self::Float(float) if float as i128 as f64 == float => Some(float as i128),
+            Self::Float(_) => None,
+        }
+    }
+
+    pub const fn is_below(self, other: Self) -> bool {
+        match (self.whole(), other.whole()) {
+            (Some(own), Some(other)) => own < other,
+            _ => self.as_f64() < other.as_f64(),
+        }
+    }
+}
+
+impl Rules {
+    /// Adds a field's rules to those of its type, so that a value must meet both.
+    pub(crate) fn tighten(&mut self, field: &Self) {
+        let higher = |a: Bound, b: Bound| if a.is_below(b) { b } else { a };
+        let lower = |a: Bound, b: Bound| if a.is_below(b) { a } else { b };
+        self.min = self.min.into_iter().chain(field.min).reduce(higher);
+        self.gt = self.gt.into_iter().chain(field.gt).reduce(higher);
+        self.max = self.max.into_iter().chain(field.max).reduce(lower);
+        self.lt = self.lt.into_iter().chain(field.lt).reduce(lower);
+        self.min_len = self.min_len.max(field.min_len);
+        self.max_len = self.max_len.into_iter().chain(field.max_len).min();
+        self.multiple_of.extend(&field.multiple_of);
+        self.patterns.extend_from_slice(&field.patterns);
+
+        // A value is never pulled to a bound whose author asked for it to be refused.
+        let bounds = [field.min, field.max, field.gt, field.lt];
+        if bounds.iter().any(Option::is_some) || field.max_len.is_some() {
+            self.clamp = field.clamp;
+        }
+    }
+}

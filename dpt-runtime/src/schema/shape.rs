@@ -17,6 +17,17 @@ pub struct ShapeId(pub(crate) u32);
 pub struct Shapes {
     pub(crate) nodes: Vec<Shape>,
     defined: HashMap<TypeId, ShapeId>,
+    /// Shapes that have an id but no content yet.
+    unfinished: Vec<ShapeId>,
+    waiting: Vec<Constraint>,
+}
+
+/// Rules for a shape that may be unfinished, and the place for its constrained copy.
+#[derive(Debug, Clone)]
+struct Constraint {
+    source: ShapeId,
+    rules: Rules,
+    copy: ShapeId,
 }
 
 #[derive(Debug, Clone, Default)]
@@ -151,10 +162,46 @@ impl Shapes {
         if let Some(&id) = self.defined.get(&of) {
             return id;
         }
-        let id = self.add(Kind::Any);
+        let id = self.reserve();
         self.defined.insert(of, id);
-        self.nodes[id.0 as usize] = describe(self);
+        let shape = describe(self);
+        self.finish(id, shape);
         id
+    }
+
+    /// A copy of `source` whose innermost value also obeys `rules`.
+    pub(crate) fn constrain(&mut self, source: ShapeId, rules: Rules) -> ShapeId {
+        let copy = self.reserve();
+        self.apply(Constraint { source, rules, copy });
+        copy
+    }
+
+    fn reserve(&mut self) -> ShapeId {
+        let id = self.add(Kind::Any);
+        self.unfinished.push(id);
+        id
+    }
+
+    fn finish(&mut self, id: ShapeId, shape: Shape) {
+        self.nodes[id.0 as usize] = shape;
+        self.unfinished.retain(|&other| other != id);
+        let ready: Vec<_> = self.waiting.extract_if(.., |waiting| waiting.source == id).collect();
+        ready.into_iter().for_each(|constraint| self.apply(constraint));
+    }
+
+    fn apply(&mut self, constraint: Constraint) {
+        if self.unfinished.contains(&constraint.source) {
+            return self.waiting.push(constraint);
+        }
+        let Constraint { source, rules, copy } = constraint;
+        let mut shape = Shape { name: None, ..self[source].clone() };
+        match &mut shape.kind {
+            Kind::Option(inner) | Kind::Newtype(inner) | Kind::Cited(inner) => {
+                *inner = self.constrain(*inner, rules);
+            }
+            _ => shape.rules.tighten(&rules),
+        }
+        self.finish(copy, shape);
     }
 
     /// Runs `describe`, and gives the finished shapes with their root.

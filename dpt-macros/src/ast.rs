@@ -1,0 +1,306 @@
+//! A type as the wire sees it, with serde's, schemars' and dpt's attributes resolved.
+
+use serde_derive_internals::name::Name;
+use serde_derive_internals::{Ctxt, Derive, ast as serde_ast, attr as serde_attr};
+use syn::{DeriveInput, Expr, ExprPath, Ident, Member, Type, parse_quote};
+
+use crate::attr::{self, FieldOptions, OptionList, SchemaOptions, Schemars};
+use crate::findings::Findings;
+
+pub(crate) use serde_attr::TagType;
+
+pub(crate) struct Schema<'a> {
+    pub item: &'a DeriveInput,
+    pub options: SchemaOptions,
+    pub name: Name,
+    pub description: Option<Expr>,
+    pub validate: Option<Expr>,
+    pub data: Data<'a>,
+    pub source: Source,
+    pub serde: serde_attr::Container,
+    pub supplies_deserialize: bool,
+    pub supplies_json_schema: bool,
+    /// It was made from a function's parameters. A newtype then stands for its one field.
+    pub parameters: bool,
+}
+
+/// Where the shape and the value come from.
+pub(crate) enum Source {
+    /// The fields.
+    Fields,
+    /// `#[serde(from)]` or `#[serde(try_from)]`: the other type, converted.
+    Converted { from: Type, fallible: bool },
+    /// `deserialize = false`: the user's impl reads the shape of `wire`, or else that of the fields.
+    OwnDeserialize { wire: Option<Type> },
+    /// `json_schema = false`: `Deserialize` reads what the user's `JsonSchema` impl describes.
+    OwnSchema,
+}
+
+pub(crate) enum Data<'a> {
+    Struct(Body<'a>),
+    /// Without the skipped variants.
+    Enum(Vec<Variant<'a>>),
+}
+
+pub(crate) struct Variant<'a> {
+    pub original: &'a syn::Variant,
+    pub name: Name,
+    pub aliases: Vec<Name>,
+    pub description: Option<Expr>,
+    pub body: Body<'a>,
+    /// By its own attribute.
+    pub untagged: bool,
+    pub other: bool,
+}
+
+/// The fields of a struct or of a variant.
+pub(crate) struct Body<'a> {
+    pub style: Style,
+    /// Those that the model writes.
+    pub fields: Vec<Field<'a>>,
+    /// Those that it does not; each has a `default`.
+    pub skipped: Vec<Field<'a>>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Style {
+    Named,
+    Tuple,
+    /// One field, which travels bare. A transparent struct is one too.
+    Newtype,
+    Unit,
+}
+
+pub(crate) struct Field<'a> {
+    pub original: &'a syn::Field,
+    pub member: Member,
+    pub ty: &'a Type,
+    pub name: Name,
+    pub aliases: Vec<Name>,
+    /// Its `description` falls back on the doc comment.
+    pub options: FieldOptions,
+    /// A function of no arguments that gives the value when the model does not.
+    pub default: Option<Expr>,
+    /// That function is `Default::default` of the field's own type.
+    pub needs_default_impl: bool,
+    pub flatten: bool,
+    /// `#[schemars(with)]`: the type whose shape it travels in.
+    pub wire: Option<Type>,
+    pub deserialize_with: Option<ExprPath>,
+}
+
+impl<'a> Schema<'a> {
+    pub fn new(item: &'a DeriveInput, findings: &mut Findings) -> Self {
+        let mut list = OptionList::of(&item.attrs, "dpt_schema", findings);
+        let options = SchemaOptions::new(&mut list, findings);
+        let validate = list.code("validate", findings);
+        let deserialize = list.enabled("deserialize", findings);
+        let json_schema = list.enabled("json_schema", findings);
+        list.finish("`#[response_schema]` option", findings);
+
+        let errors = Ctxt::new();
+        let private: Ident = parse_quote!(__private);
+        let container =
+            serde_ast::Container::from_ast(&errors, item, Derive::Deserialize, &private)
+                .expect("the attribute passes on only structs and enums");
+        findings.keep(errors.check());
+        let serde = container.attrs;
+
+        let mut schemars = Schemars::new(&item.attrs, findings);
+        let docs = schemars.description(&item.attrs, findings);
+        let source = match (serde.type_from(), serde.type_try_from()) {
+            _ if !json_schema => Source::OwnSchema,
+            _ if !deserialize => Source::OwnDeserialize { wire: schemars.with(findings) },
+            (Some(from), _) => Source::Converted { from: from.clone(), fallible: false },
+            (_, Some(from)) => Source::Converted { from: from.clone(), fallible: true },
+            _ => Source::Fields,
+        };
+        schemars.finish(findings);
+
+        let data = match &container.data {
+            serde_ast::Data::Struct(style, fields) => {
+                Data::Struct(Body::new(*style, fields, &serde, findings))
+            }
+            serde_ast::Data::Enum(variants) => Data::Enum(
+                variants
+                    .iter()
+                    .filter(|variant| !variant.attrs.skip_deserializing())
+                    .map(|variant| Variant::new(variant, &serde, findings))
+                    .collect(),
+            ),
+        };
+        let parameters = attr::named(&item.attrs, "dpt_parameters").next().is_some();
+        let supplies = |name| !parameters && !attr::derives(&item.attrs, name);
+        Self {
+            item,
+            name: options
+                .name
+                .as_ref()
+                .map_or_else(|| serde.name().deserialize_name().clone(), Name::from),
+            description: options.description.clone().or(docs),
+            options,
+            validate,
+            data,
+            source,
+            serde,
+            supplies_deserialize: deserialize && supplies("Deserialize"),
+            supplies_json_schema: json_schema && supplies("JsonSchema"),
+            parameters,
+        }
+    }
+
+    pub fn bodies(&self) -> Vec<&Body<'a>> {
+        match &self.data {
+            Data::Struct(body) => vec![body],
+            Data::Enum(variants) => variants.iter().map(|variant| &variant.body).collect(),
+        }
+    }
+
+    /// Whether the fields are what the model writes.
+    pub fn is_structural(&self) -> bool {
+        matches!(self.source, Source::Fields | Source::OwnDeserialize { wire: None })
+    }
+
+    /// The `Typed` type that this one travels as, if it is no more than that.
+    pub fn inner(&self) -> Option<&Type> {
+        match (&self.source, &self.data) {
+            (Source::Converted { from: ty, .. } | Source::OwnDeserialize { wire: Some(ty) }, _) => {
+                Some(ty)
+            }
+            (Source::OwnSchema, _) => None,
+            (_, Data::Struct(body)) => body.newtype()?.typed(),
+            (_, Data::Enum(_)) => None,
+        }
+    }
+
+    /// Whether it is an enum that travels as a bare name.
+    pub fn is_plain_enum(&self) -> bool {
+        let plain = |variant: &Variant<'_>| variant.body.style == Style::Unit && !variant.untagged;
+        self.is_structural()
+            && matches!(self.serde.tag(), TagType::External)
+            && matches!(&self.data, Data::Enum(variants) if variants.iter().all(plain))
+    }
+}
+
+impl<'a> Variant<'a> {
+    fn new(
+        variant: &serde_ast::Variant<'a>,
+        container: &serde_attr::Container,
+        findings: &mut Findings,
+    ) -> Self {
+        let mut schemars = Schemars::new(&variant.original.attrs, findings);
+        let description = schemars.description(&variant.original.attrs, findings);
+        schemars.finish(findings);
+
+        let name = variant.attrs.name().deserialize_name();
+        Self {
+            original: variant.original,
+            name: name.clone(),
+            aliases: variant
+                .attrs
+                .aliases()
+                .iter()
+                .filter(|alias| *alias != name)
+                .cloned()
+                .collect(),
+            description,
+            body: Body::new(variant.style, &variant.fields, container, findings),
+            untagged: variant.attrs.untagged(),
+            other: variant.attrs.other(),
+        }
+    }
+}
+
+impl<'a> Body<'a> {
+    fn new(
+        style: serde_ast::Style,
+        all: &[serde_ast::Field<'a>],
+        container: &serde_attr::Container,
+        findings: &mut Findings,
+    ) -> Self {
+        let (mut fields, mut skipped) = (Vec::new(), Vec::new());
+        for field in all {
+            let unwritten = field.attrs.skip_deserializing()
+                || container.transparent() && !field.attrs.transparent();
+            let list = if unwritten { &mut skipped } else { &mut fields };
+            list.push(Field::new(field, container, unwritten, findings));
+        }
+        let style = match style {
+            _ if container.transparent() && fields.len() == 1 => Style::Newtype,
+            serde_ast::Style::Struct => Style::Named,
+            serde_ast::Style::Tuple => Style::Tuple,
+            serde_ast::Style::Newtype if fields.len() == 1 => Style::Newtype,
+            serde_ast::Style::Newtype | serde_ast::Style::Unit => Style::Unit,
+        };
+        Self { style, fields, skipped }
+    }
+
+    pub fn newtype(&self) -> Option<&Field<'a>> {
+        self.fields.first().filter(|_| self.style == Style::Newtype)
+    }
+}
+
+impl<'a> Field<'a> {
+    fn new(
+        field: &serde_ast::Field<'a>,
+        container: &serde_attr::Container,
+        unwritten: bool,
+        findings: &mut Findings,
+    ) -> Self {
+        let attrs = &field.original.attrs;
+        let mut options = FieldOptions::new(attrs, findings);
+        let mut schemars = Schemars::new(attrs, findings);
+        let docs = schemars.description(attrs, findings);
+        options.description = options.description.or(docs);
+        schemars.rules(&mut options, findings);
+        let wire = schemars.with(findings);
+        if !unwritten {
+            schemars.finish(findings);
+        }
+
+        use serde_attr::Default::{Default, None as NoDefault, Path};
+        let (member, ty) = (&field.member, field.ty);
+        let flatten = field.attrs.flatten();
+        // Only a named field can be left out of an answer.
+        let omissible =
+            matches!(member, Member::Named(_)) && !flatten && !field.attrs.transparent();
+        let own_impl = || (Some(parse_quote!(<#ty as ::core::default::Default>::default)), true);
+        let (default, needs_default_impl) = match (field.attrs.default(), container.default()) {
+            _ if !unwritten && !omissible => (None, false),
+            (Path(path), _) => (Some(parse_quote!(#path)), false),
+            (Default, _) => own_impl(),
+            (NoDefault, Path(path)) => (Some(parse_quote!(|| #path().#member)), false),
+            (NoDefault, Default) => (
+                Some(parse_quote!(|| <Self as ::core::default::Default>::default().#member)),
+                false,
+            ),
+            (NoDefault, NoDefault) if unwritten => own_impl(),
+            (NoDefault, NoDefault) => (None, false),
+        };
+
+        let name = field.attrs.name().deserialize_name();
+        Self {
+            original: field.original,
+            member: member.clone(),
+            ty,
+            name: name.clone(),
+            aliases: field.attrs.aliases().iter().filter(|alias| *alias != name).cloned().collect(),
+            options,
+            default,
+            needs_default_impl,
+            flatten,
+            wire,
+            deserialize_with: field.attrs.deserialize_with().cloned(),
+        }
+    }
+
+    /// The `Typed` type whose shape it has; `None` when the shape comes from `JsonSchema`.
+    pub fn typed(&self) -> Option<&Type> {
+        self.wire.as_ref().or(self.options.opaque.is_none().then_some(self.ty))
+    }
+
+    /// Whether serde builds it from JSON, so that its own type need not be `Typed`.
+    pub fn is_opaque(&self) -> bool {
+        self.options.opaque.is_some() || self.deserialize_with.is_some()
+    }
+}

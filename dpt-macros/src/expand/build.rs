@@ -1,0 +1,105 @@
+//! The body of `Typed::build`.
+//!
+//! Most expressions here are builders: functions from the cursor to an `Option` of a value.
+
+use proc_macro2::TokenStream;
+use quote::{format_ident, quote};
+use syn::{Expr, Type};
+
+use crate::ast::{Body, Data, Field, Schema, Source, Style};
+
+pub(super) fn of(schema: &Schema<'_>) -> TokenStream {
+    let deserialize_self = || quote!(__dpt::build::deserialize::<Self>);
+    let builder = match &schema.source {
+        Source::Fields if schema.validate.is_none() => return from_fields(schema),
+        Source::Fields => closure(&from_fields(schema)),
+        Source::Converted { from, fallible: false } => quote!(__dpt::build::from::<#from, Self>),
+        Source::Converted { from, fallible: true } => quote!(__dpt::build::try_from::<#from, Self>),
+        Source::OwnDeserialize { wire } => {
+            let check = wire.as_ref().map_or_else(|| closure(&from_fields(schema)), typed);
+            after(&check, &deserialize_self())
+        }
+        Source::OwnSchema => deserialize_self(),
+    };
+    let builder = validated(builder, &quote!(Self), schema.validate.as_ref());
+    quote!(__dpt::build::run(__values, #builder))
+}
+
+fn from_fields(schema: &Schema<'_>) -> TokenStream {
+    match &schema.data {
+        Data::Struct(body) if body.style == Style::Unit => {
+            let value = construct(&quote!(Self), body);
+            quote!(__values.null()?; #value)
+        }
+        Data::Struct(body) => construct(&quote!(Self), body),
+        Data::Enum(variants) => {
+            let arms = variants.iter().enumerate().map(|(index, variant)| {
+                let ident = &variant.original.ident;
+                let value = construct(&quote!(Self::#ident), &variant.body);
+                quote!(__dpt::Some(#index) => { #value })
+            });
+            quote!(match __values.variant() { #(#arms)* _ => __dpt::None })
+        }
+    }
+}
+
+/// Builds every field before it looks at any, so that one failure hides no other.
+fn construct(path: &TokenStream, body: &Body<'_>) -> TokenStream {
+    let open =
+        matches!(body.style, Style::Named | Style::Tuple).then(|| quote!(__values.fields()?;));
+    let members = body.fields.iter().map(|field| &field.member);
+    let locals: Vec<_> =
+        (0..body.fields.len()).map(|index| format_ident!("__field{index}")).collect();
+    let skipped = body
+        .skipped
+        .iter()
+        .map(|Field { member, default, .. }| quote!(#member: __dpt::build::call(#default)));
+    let value = quote!(__dpt::Some(#path { #(#members: #locals,)* #(#skipped,)* }));
+    if body.fields.is_empty() {
+        return quote!(#open #value);
+    }
+    let built = body.fields.iter().map(field);
+    quote! {
+        #open
+        match (#(#built,)*) {
+            (#(__dpt::Some(#locals),)*) => #value,
+            _ => __dpt::None,
+        }
+    }
+}
+
+fn field(field: &Field<'_>) -> TokenStream {
+    let ty = field.ty;
+    let mut builder = match &field.deserialize_with {
+        Some(function) => quote!(__dpt::build::deserialize_with::<#ty>(|__json| #function(__json))),
+        None if field.is_opaque() => quote!(__dpt::build::deserialize::<#ty>),
+        None => typed(ty),
+    };
+    if let Some(wire) = &field.wire {
+        builder = after(&typed(wire), &builder);
+    }
+    builder = validated(builder, &quote!(#ty), field.options.validate.as_ref());
+    match &field.default {
+        Some(default) => quote!(__dpt::build::or_default(__values, #builder, #default)),
+        None => quote!(#builder(__values)),
+    }
+}
+
+fn typed(ty: &Type) -> TokenStream {
+    quote!(<#ty as __dpt::Typed>::build)
+}
+
+fn closure(body: &TokenStream) -> TokenStream {
+    quote!(|__values: &mut __dpt::Values<'_>| -> __dpt::Option<Self> { #body })
+}
+
+fn after(check: &TokenStream, builder: &TokenStream) -> TokenStream {
+    quote!(__dpt::build::after(#check, #builder))
+}
+
+fn validated(builder: TokenStream, ty: &TokenStream, validator: Option<&Expr>) -> TokenStream {
+    match validator {
+        Some(validator) => quote!(__dpt::build::validated::<#ty, _>(#builder, #validator)),
+        None => builder,
+    }
+}

@@ -1,0 +1,111 @@
+//! The supplied `Deserialize` impl.
+//!
+//! serde derives it for a private twin of the type, under `#[serde(remote)]`. Derived on the type
+//! itself, it would add three errors to the one that dpt gives for a field that has no schema. The
+//! twin's `deserialize` exists only where every field can be read, and `Unreadable` stands in for it
+//! elsewhere.
+
+use proc_macro2::TokenStream;
+use quote::{ToTokens, quote};
+use syn::punctuated::Punctuated;
+use syn::{Attribute, Data, DeriveInput, Fields, Generics, Meta, Token, Visibility, parse_quote};
+
+use super::bounds;
+use crate::ast::Schema;
+use crate::{attr, syntax};
+
+/// Types that are always readable. A bound on one would only slow the compiler down.
+const PRIMITIVES: [&str; 9] = ["String", "bool", "u8", "u32", "u64", "usize", "i32", "i64", "f64"];
+
+pub(super) fn supply(schema: &Schema<'_>) -> TokenStream {
+    let generics = bounds::deserialize(schema);
+    let twin = twin(schema, &generics);
+    let (_, arguments, _) = generics.split_for_impl();
+    let body = quote! {
+        #[allow(unused_imports)]
+        use __dpt::Unreadable as _;
+        <__Twin #arguments>::deserialize(__deserializer)
+    };
+    let implementation = implement(schema, &generics, &body);
+    quote!(#twin #implementation)
+}
+
+pub(super) fn implement(
+    schema: &Schema<'_>,
+    generics: &Generics,
+    body: &TokenStream,
+) -> TokenStream {
+    let ident = &schema.item.ident;
+    let mut with_lifetime = generics.clone();
+    with_lifetime.params.insert(0, parse_quote!('de));
+    let (impl_generics, _, where_clause) = with_lifetime.split_for_impl();
+    let (_, type_generics, _) = generics.split_for_impl();
+    quote! {
+        #[automatically_derived]
+        impl #impl_generics __dpt::Deserialize<'de> for #ident #type_generics #where_clause {
+            fn deserialize<__D: __dpt::Deserializer<'de>>(
+                __deserializer: __D,
+            ) -> ::core::result::Result<Self, __D::Error> {
+                #body
+            }
+        }
+    }
+}
+
+fn twin(schema: &Schema<'_>, generics: &Generics) -> TokenStream {
+    let mut twin = DeriveInput {
+        attrs: Vec::new(),
+        vis: Visibility::Inherited,
+        ident: parse_quote!(__Twin),
+        ..schema.item.clone()
+    };
+    let keep_serde =
+        |attrs: &mut Vec<Attribute>| attrs.retain(|attr| attr.path().is_ident("serde"));
+    let strip =
+        |fields: &mut Fields| fields.iter_mut().for_each(|field| keep_serde(&mut field.attrs));
+    match &mut twin.data {
+        Data::Struct(data) => strip(&mut data.fields),
+        Data::Enum(data) => {
+            for variant in &mut data.variants {
+                keep_serde(&mut variant.attrs);
+                strip(&mut variant.fields);
+                variant.discriminant = None;
+            }
+        }
+        Data::Union(_) => {}
+    }
+
+    let options = attr::named(&schema.item.attrs, "serde")
+        .filter_map(|attr| {
+            attr.parse_args_with(Punctuated::<Meta, Token![,]>::parse_terminated).ok()
+        })
+        .flatten()
+        .filter(|option| {
+            !["crate", "rename", "bound"].iter().any(|name| option.path().is_ident(name))
+        });
+    let remote = schema.item.ident.to_string();
+    let name = &schema.serde.name().deserialize_name().value;
+    let bound = readable_bounds(schema, generics);
+    quote! {
+        #[derive(__dpt::Deserialize)]
+        #[serde(crate = "__dpt::serde", remote = #remote, rename = #name, bound = #bound, #(#options),*)]
+        #[allow(dead_code, non_camel_case_types, non_snake_case)]
+        #twin
+    }
+}
+
+fn readable_bounds(schema: &Schema<'_>, generics: &Generics) -> String {
+    let mut bounds: Vec<String> = bounds::read_by_serde(schema)
+        .into_iter()
+        .filter(|ty| !syntax::is_generic(ty, generics))
+        .map(|ty| ty.to_token_stream().to_string())
+        // serde takes bounds as text, where `$crate` means nothing.
+        .filter(|ty| !PRIMITIVES.contains(&&**ty) && !ty.contains('$'))
+        .map(|ty| format!("{ty}: __dpt::Deserialize<'de>"))
+        .collect();
+    bounds.sort();
+    bounds.dedup();
+    let inferred = generics.where_clause.iter().flat_map(|clause| &clause.predicates);
+    bounds.extend(inferred.map(|predicate| predicate.to_token_stream().to_string()));
+    bounds.join(",")
+}

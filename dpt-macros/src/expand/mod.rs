@@ -1,0 +1,172 @@
+//! Writes the impls of a type.
+//!
+//! They stand in an anonymous constant that imports the runtime's hidden module as `__dpt`, and
+//! name everything through it, so nothing that the user has in scope can change their meaning.
+
+mod bounds;
+mod build;
+mod deserialize;
+mod shape;
+
+pub(crate) use shape::{bound, rules};
+
+use proc_macro2::TokenStream;
+use quote::{ToTokens, quote};
+use syn::{Path, parse_quote};
+
+use crate::ast::{Data, Schema, Source, Style};
+use crate::attr::SchemaOptions;
+use crate::findings::Findings;
+use crate::syntax;
+
+pub(crate) fn schema(schema: &Schema<'_>, findings: &Findings) -> TokenStream {
+    // A generic type's assertions wait for its parameters, inside `shape`.
+    let (late, early): (Vec<_>, Vec<_>) = findings
+        .assertions
+        .iter()
+        .partition(|assertion| syntax::is_generic(&assertion.condition, &schema.item.generics));
+
+    let impls = if findings.error_count() == 0 {
+        let typed = typed(schema, &quote!(#(const { #late };)*));
+        let key = map_key(schema);
+        let deserialize = schema.supplies_deserialize.then(|| deserialize::supply(schema));
+        let json_schema = schema.supplies_json_schema.then(|| json_schema(schema));
+        quote!(#typed #key #deserialize #json_schema)
+    } else {
+        fallback(schema)
+    };
+    let errors = findings.compile_errors();
+    scoped(&schema.options.krate, &quote!(#errors #impls #(const _: () = #early;)*))
+}
+
+pub(crate) fn scoped(krate: &Path, items: &TokenStream) -> TokenStream {
+    quote! {
+        const _: () = {
+            use #krate::__private as __dpt;
+            #items
+        };
+    }
+}
+
+pub(crate) fn optional(value: Option<impl ToTokens>) -> TokenStream {
+    value.map_or_else(|| quote!(__dpt::None), |value| quote!(__dpt::Some(#value)))
+}
+
+/// The fields of the runtime's `Options` that say how a schema is asked for.
+pub(crate) fn asking(options: &SchemaOptions) -> TokenStream {
+    let SchemaOptions { embed, prompted, repair, .. } = options;
+    let template = optional(options.template.as_ref());
+    quote!(embed: #embed, prompted: #prompted, template: #template, repair: #repair)
+}
+
+fn typed(schema: &Schema<'_>, assertions: &TokenStream) -> TokenStream {
+    let ident = &schema.item.ident;
+    let generics = bounds::typed(schema);
+    let (impl_generics, type_generics, where_clause) = generics.split_for_impl();
+    let asking = asking(&schema.options);
+    let form = form(schema);
+    let shape = shape::of(schema);
+    let build = build::of(schema);
+    quote! {
+        #[automatically_derived]
+        #[diagnostic::do_not_recommend]
+        impl #impl_generics __dpt::Typed for #ident #type_generics #where_clause {
+            const OPTIONS: __dpt::Options = __dpt::Options { #asking, ..__dpt::Options::DEFAULT };
+            const FORM: __dpt::Form = #form;
+
+            fn shape(__shapes: &mut __dpt::Shapes) -> __dpt::ShapeId {
+                #assertions
+                #shape
+            }
+
+            fn build(__values: &mut __dpt::Values<'_>) -> __dpt::Option<Self> {
+                #build
+            }
+        }
+    }
+}
+
+fn form(schema: &Schema<'_>) -> TokenStream {
+    match (schema.inner(), &schema.data) {
+        (Some(inner), _) if matches!(schema.source, Source::Fields) => {
+            quote!(<#inner as __dpt::Typed>::FORM)
+        }
+        (Some(inner), _) => quote!(<#inner as __dpt::Typed>::FORM.parsed()),
+        _ if !schema.is_structural() => quote!(__dpt::Form::Unknown),
+        (_, Data::Struct(body)) => match body.style {
+            Style::Named => quote!(__dpt::Form::Object),
+            Style::Newtype => quote!(__dpt::Form::Unknown),
+            Style::Tuple | Style::Unit => quote!(__dpt::Form::Other),
+        },
+        _ if schema.is_plain_enum() => quote!(__dpt::Form::Other),
+        (_, Data::Enum(_)) => quote!(__dpt::Form::Union),
+    }
+}
+
+fn map_key(schema: &Schema<'_>) -> Option<TokenStream> {
+    let ident = &schema.item.ident;
+    let mut generics = bounds::typed(schema);
+    if !schema.is_plain_enum() {
+        let inner = schema.inner()?;
+        // The binder defers the bound, which would otherwise have to hold.
+        generics
+            .make_where_clause()
+            .predicates
+            .push(parse_quote!(for<'__key> #inner: __dpt::MapKey));
+    }
+    let (impl_generics, type_generics, where_clause) = generics.split_for_impl();
+    Some(quote! {
+        #[automatically_derived]
+        #[diagnostic::do_not_recommend]
+        impl #impl_generics __dpt::MapKey for #ident #type_generics #where_clause {}
+    })
+}
+
+fn json_schema(schema: &Schema<'_>) -> TokenStream {
+    let (ident, name) = (&schema.item.ident, &schema.name.value);
+    let generics = bounds::typed(schema);
+    let (impl_generics, type_generics, where_clause) = generics.split_for_impl();
+    quote! {
+        #[automatically_derived]
+        #[diagnostic::do_not_recommend]
+        impl #impl_generics __dpt::JsonSchema for #ident #type_generics #where_clause {
+            fn schema_name() -> __dpt::Name {
+                __dpt::Name::Borrowed(#name)
+            }
+
+            fn schema_id() -> __dpt::Name {
+                __dpt::Name::Borrowed(::core::any::type_name::<Self>())
+            }
+
+            fn json_schema(__generator: &mut __dpt::SchemaGenerator) -> __dpt::Schema {
+                __dpt::json_schema::<Self>(__generator)
+            }
+        }
+    }
+}
+
+/// Impls that can never run, beside an error, so that the type's users see no errors of their own.
+fn fallback(schema: &Schema<'_>) -> TokenStream {
+    let ident = &schema.item.ident;
+    let mut generics = schema.item.generics.clone();
+    generics.make_where_clause().predicates.push(parse_quote!(Self: 'static));
+    let (impl_generics, type_generics, where_clause) = generics.split_for_impl();
+    let deserialize = schema
+        .supplies_deserialize
+        .then(|| deserialize::implement(schema, &generics, &quote!(::core::unreachable!())));
+    quote! {
+        impl #impl_generics __dpt::Typed for #ident #type_generics #where_clause {
+            const FORM: __dpt::Form = __dpt::Form::Unknown;
+
+            fn shape(_: &mut __dpt::Shapes) -> __dpt::ShapeId {
+                ::core::unreachable!()
+            }
+
+            fn build(_: &mut __dpt::Values<'_>) -> __dpt::Option<Self> {
+                ::core::unreachable!()
+            }
+        }
+        impl #impl_generics __dpt::MapKey for #ident #type_generics #where_clause {}
+        #deserialize
+    }
+}

@@ -1,0 +1,135 @@
+//! The body of `Typed::shape`: tables that the runtime turns into shapes.
+
+use proc_macro2::TokenStream;
+use quote::quote;
+
+use super::optional;
+use crate::ast::{Body, Data, Field, Schema, Source, Style, TagType, Variant};
+use crate::attr::{FieldOptions, Limit, Number};
+
+pub(super) fn of(schema: &Schema<'_>) -> TokenStream {
+    let deny_unknown = schema.serde.deny_unknown_fields();
+    let layout = match (&schema.source, &schema.data) {
+        (Source::OwnSchema, _) => return quote!(__dpt::foreign_shape::<Self>(__shapes)),
+        (Source::Converted { from: ty, .. } | Source::OwnDeserialize { wire: Some(ty) }, _) => {
+            quote!(__dpt::Layout::Newtype(&__dpt::FieldSpec::of(<#ty as __dpt::Typed>::shape)))
+        }
+        (_, Data::Struct(body)) => match body.newtype() {
+            Some(only) if schema.parameters => {
+                let only = field(only);
+                return quote!(__dpt::FieldSpec::shape(&#only, __shapes));
+            }
+            _ => layout(body, deny_unknown),
+        },
+        (_, Data::Enum(variants)) => {
+            let tagging = tagging(schema.serde.tag());
+            let variants = variants.iter().map(|each| variant(each, deny_unknown));
+            quote!(__dpt::Layout::Enum(#tagging, &[#(#variants),*]))
+        }
+    };
+    let name = &schema.name.value;
+    let description = optional(schema.description.as_ref());
+    quote! {
+        __shapes.define(::core::any::TypeId::of::<Self>(), |__shapes| {
+            #layout.named(#name, #description, __shapes)
+        })
+    }
+}
+
+fn tagging(tag: &TagType) -> TokenStream {
+    let owned = |text| quote!(__dpt::String::from(#text));
+    match tag {
+        TagType::External => quote!(__dpt::Tagging::External),
+        TagType::None => quote!(__dpt::Tagging::Untagged),
+        TagType::Internal { tag } => {
+            let tag = owned(tag);
+            quote!(__dpt::Tagging::Internal { tag: #tag })
+        }
+        TagType::Adjacent { tag, content } => {
+            let (tag, content) = (owned(tag), owned(content));
+            quote!(__dpt::Tagging::Adjacent { tag: #tag, content: #content })
+        }
+    }
+}
+
+fn variant(variant: &Variant<'_>, deny_unknown: bool) -> TokenStream {
+    let Variant { aliases, untagged, other, .. } = variant;
+    let name = &variant.name.value;
+    let description = optional(variant.description.as_ref());
+    let layout = layout(&variant.body, deny_unknown);
+    quote! {
+        __dpt::VariantSpec {
+            name: #name,
+            aliases: &[#(#aliases),*],
+            description: #description,
+            layout: #layout,
+            untagged: #untagged,
+            other: #other,
+        }
+    }
+}
+
+fn layout(body: &Body<'_>, deny_unknown: bool) -> TokenStream {
+    let fields = body.fields.iter().map(field);
+    match body.style {
+        Style::Named => quote!(__dpt::Layout::Struct(&[#(#fields),*], #deny_unknown)),
+        Style::Tuple => quote!(__dpt::Layout::Tuple(&[#(#fields),*])),
+        Style::Newtype => quote!(__dpt::Layout::Newtype(&#(#fields)*)),
+        Style::Unit => quote!(__dpt::Layout::Unit),
+    }
+}
+
+fn field(field: &Field<'_>) -> TokenStream {
+    let Field { ty, aliases, options, .. } = field;
+    let name = &field.name.value;
+    let shape = match field.typed() {
+        Some(ty) => quote!(<#ty as __dpt::Typed>::shape),
+        None => quote!(__dpt::foreign_shape::<#ty>),
+    };
+    let examples = &options.examples;
+    let settings = [
+        (!aliases.is_empty()).then(|| quote!(aliases: &[#(#aliases),*])),
+        options.description.as_ref().map(|text| quote!(description: __dpt::Some(#text))),
+        (!examples.is_empty()).then(|| quote!(examples: &[#(__dpt::example(&#examples)),*])),
+        options
+            .has_rules()
+            .then(|| rules(options))
+            .map(|rules| quote!(rules: __dpt::Some(&#rules))),
+        field.default.as_ref().map(|_| quote!(default: true)),
+        field.flatten.then(|| quote!(flatten: true)),
+    ];
+    let settings = settings.iter().flatten();
+    quote!(__dpt::FieldSpec { name: #name, #(#settings,)* ..__dpt::FieldSpec::of(#shape) })
+}
+
+/// A constant expression of type `RuleSpec`.
+pub(crate) fn rules(options: &FieldOptions) -> TokenStream {
+    let number = |limit: &Option<Limit>| limit.as_ref().map(bound);
+    let length = |limit: &Option<Limit>| {
+        limit.as_ref().map(|Limit { value, .. }| quote!((#value) as __dpt::usize))
+    };
+    let given = [
+        (quote!(min), number(&options.min)),
+        (quote!(max), number(&options.max)),
+        (quote!(gt), number(&options.gt)),
+        (quote!(lt), number(&options.lt)),
+        (quote!(multiple_of), number(&options.multiple_of)),
+        (quote!(min_len), length(&options.min_len)),
+        (quote!(max_len), length(&options.max_len)),
+        (quote!(pattern), options.pattern.as_ref().map(|pattern| quote!(#pattern))),
+    ];
+    let given = given
+        .iter()
+        .filter_map(|(name, value)| value.as_ref().map(|value| quote!(#name: __dpt::Some(#value))));
+    let clamp = options.clamp.is_some();
+    quote!(__dpt::RuleSpec { #(#given,)* clamp: #clamp, ..__dpt::RuleSpec::NONE })
+}
+
+/// A constant expression of type `Bound`.
+pub(crate) fn bound(Limit { value, literal, .. }: &Limit) -> TokenStream {
+    match literal {
+        Some(Number::Integer(number)) => quote!(__dpt::Bound::Integer(#number)),
+        Some(Number::Float(number)) => quote!(__dpt::Bound::Float(#number)),
+        None => quote!(__dpt::Bound::of((#value) as __dpt::i128, (#value) as __dpt::f64)),
+    }
+}

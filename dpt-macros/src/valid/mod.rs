@@ -1,0 +1,157 @@
+//! Finds the mistakes in a type. Once it finds none, expansion cannot fail.
+
+mod names;
+mod rules;
+mod shadowing;
+
+pub(crate) use names::{provider_name, template};
+
+use proc_macro2::TokenStream;
+use quote::quote;
+use syn::{Attribute, Type};
+
+use crate::ast::{Body, Data, Field, Schema, Source, Style, TagType, Variant};
+use crate::findings::Findings;
+use crate::{attr, syntax};
+
+pub(crate) fn schema(schema: &Schema<'_>, findings: &mut Findings) {
+    item(schema, findings);
+    for body in schema.bodies() {
+        if !schema.is_structural() {
+            let why = match schema.source {
+                Source::OwnSchema => "the schema is your own `JsonSchema` impl",
+                _ => "the model writes another type, which is then converted",
+            };
+            let message = format!(
+                "`#[field]` has no effect here, since {why}; use `#[response_schema(validate = …)]`"
+            );
+            body.fields
+                .iter()
+                .for_each(|field| refuse_field_attr(&field.original.attrs, &message, findings));
+            continue;
+        }
+        for field in &body.skipped {
+            let message = "the model never writes a skipped field, so `#[field]` has no effect; remove one of the two";
+            refuse_field_attr(&field.original.attrs, message, findings);
+        }
+        body.fields.iter().for_each(|each| field(schema, each, findings));
+        if body.style == Style::Named {
+            names::fields(schema, body, findings);
+        }
+    }
+    if let (Data::Enum(variants), true) = (&schema.data, schema.is_structural()) {
+        enumeration(schema, variants, findings);
+    }
+}
+
+fn item(schema: &Schema<'_>, findings: &mut Findings) {
+    let item = schema.item;
+    if !schema.parameters {
+        provider_name(&schema.name, findings);
+    }
+    template(&schema.options, findings);
+    refuse_field_attr(
+        &item.attrs,
+        "`#[field]` constrains a field; move it onto one, as in `struct Rating(#[field(max = 5)] u8);`",
+        findings,
+    );
+    for name in ["remote", "field_identifier", "variant_identifier"] {
+        if let Some(option) = attr::serde_option(&item.attrs, name) {
+            findings.error(option, format!("a `#[serde({name})]` type is no value that a model can write; remove `#[response_schema]` from it"));
+        }
+    }
+    if let (Some(provider), false) =
+        (schema.options.native.first(), item.generics.params.is_empty())
+    {
+        findings.error(provider, "the size of a generic type is not known, so `native` cannot check it; put `native` on a concrete type that holds this one");
+    }
+    let field_borrows =
+        |body: &&Body<'_>| body.fields.iter().any(|field| syntax::borrows(field.ty));
+    if let Some(lifetime) = item.generics.lifetimes().next()
+        && !(schema.is_structural() && schema.bodies().iter().any(field_borrows))
+    {
+        findings.error(lifetime, "an answer outlives the text that it was read from, so it cannot borrow; remove the lifetime");
+    }
+}
+
+fn refuse_field_attr(attrs: &[Attribute], message: &str, findings: &mut Findings) {
+    attr::named(attrs, "field").for_each(|attr| findings.error(attr, message));
+}
+
+fn field(schema: &Schema<'_>, field: &Field<'_>, findings: &mut Findings) {
+    let ty = field.ty;
+    if syntax::borrows(ty) && field.deserialize_with.is_none() {
+        let fix = match syntax::text(ty) {
+            text if text.ends_with("str") || text.ends_with("str>") => "use `String`",
+            text if text.ends_with(']') => "use a `Vec`",
+            _ => "use an owned type",
+        };
+        let what = if schema.parameters { "arguments are" } else { "fields are" };
+        return findings.error(
+            ty,
+            format!("{what} decoded from the model's JSON, so they cannot borrow; {fix}"),
+        );
+    }
+    match (&field.deserialize_with, &field.wire) {
+        (Some(function), None) => findings.error(
+            function,
+            format!(
+                "the schema cannot tell what this function reads; name that type with `#[schemars(with = \"…\")]`, even if it is `{}`",
+                syntax::text(ty)
+            ),
+        ),
+        (None, Some(wire)) if !field.is_opaque() => findings.error(
+            wire,
+            "`#[schemars(with)]` would change the schema but not the parser; add `#[serde(deserialize_with = \"…\")]`, or `#[field(opaque)]` if the type's `Deserialize` reads this form",
+        ),
+        _ => {}
+    }
+    let form = field.typed().map(|ty| form(schema, ty));
+    if let (true, Some(form)) = (field.flatten, &form) {
+        let message = format!(
+            "`{}` has no keys to flatten; remove `flatten`, or use a struct or a map",
+            syntax::text(ty)
+        );
+        findings.assert(quote!(#form.has_keys()), ty, message);
+    }
+    rules::check(&field.options, field.typed().zip(form), findings);
+}
+
+fn enumeration(schema: &Schema<'_>, variants: &[Variant<'_>], findings: &mut Findings) {
+    if variants.is_empty() {
+        findings.error(
+            &schema.item.ident,
+            "this enum has no variant that a model could choose; add one",
+        );
+    }
+    for variant in variants {
+        let attrs = &variant.original.attrs;
+        refuse_field_attr(
+            attrs,
+            "`#[field]` constrains a field; move it onto one, and describe a variant with a doc comment",
+            findings,
+        );
+        for option in
+            ["with", "deserialize_with"].iter().filter_map(|name| attr::serde_option(attrs, name))
+        {
+            findings.error(option, "the schema cannot tell what this function reads; move it onto the variant's field, beside `#[schemars(with = \"…\")]`");
+        }
+        if let (TagType::Internal { tag }, false) = (schema.serde.tag(), variant.untagged)
+            && let Some(ty) = variant.body.newtype().and_then(Field::typed)
+        {
+            let form = form(schema, ty);
+            let message = format!(
+                "`{}` has no keys for the tag `{tag}` to stand among; give the variant a named field, or add `content = \"…\"` beside `tag`",
+                syntax::text(ty)
+            );
+            findings.assert(quote!(#form.has_keys()), ty, message);
+        }
+    }
+    names::variants(schema, variants, findings);
+    shadowing::check(schema, variants, findings);
+}
+
+fn form(schema: &Schema<'_>, ty: &Type) -> TokenStream {
+    let krate = &schema.options.krate;
+    quote!(<#ty as #krate::Typed>::FORM)
+}

@@ -1,0 +1,97 @@
+//! What the compiler knows about a type, so that a constraint that cannot apply fails the build.
+
+use super::{Bound, RuleSpec};
+
+/// The sort of value that a type travels as. `Option`, `Box` and newtypes pass theirs on.
+#[derive(Debug, Clone, Copy)]
+pub enum Form {
+    Integer {
+        min: i128,
+        max: i128,
+    },
+    Float {
+        max: f64,
+    },
+    Text,
+    /// A string that is parsed further, such as a date.
+    Parsed,
+    List,
+    Map,
+    Object,
+    /// An enum with payloads or tags, or any JSON.
+    Union,
+    /// No constraint applies to it.
+    Other,
+    /// Known only at run time, so every constraint is let through.
+    Unknown,
+}
+
+impl Form {
+    /// The form of a type that is converted from one of this form.
+    pub const fn parsed(self) -> Self {
+        match self {
+            Self::Text => Self::Parsed,
+            other => other,
+        }
+    }
+
+    pub const fn is_number(self) -> bool {
+        matches!(self, Self::Integer { .. } | Self::Float { .. } | Self::Unknown)
+    }
+
+    pub const fn is_float(self) -> bool {
+        matches!(self, Self::Float { .. })
+    }
+
+    pub const fn is_text(self) -> bool {
+        matches!(self, Self::Text | Self::Parsed | Self::Unknown)
+    }
+
+    pub const fn has_length(self) -> bool {
+        self.is_text() || matches!(self, Self::List | Self::Map)
+    }
+
+    pub const fn spoils_when_cut(self) -> bool {
+        matches!(self, Self::Parsed | Self::Map)
+    }
+
+    pub const fn has_keys(self) -> bool {
+        matches!(self, Self::Map | Self::Object | Self::Union | Self::Unknown)
+    }
+
+    pub const fn may_be_text(self) -> bool {
+        self.is_text() || matches!(self, Self::Union | Self::Other)
+    }
+
+    pub const fn may_be(self, number: Bound) -> bool {
+        self.holds(number) && (self.is_number() || matches!(self, Self::Union))
+    }
+
+    /// Whether a number of this form can equal `bound`. True of what is no number.
+    pub const fn holds(self, bound: Bound) -> bool {
+        match (self, bound.whole()) {
+            (Self::Integer { min, max }, Some(whole)) => min <= whole && whole <= max,
+            (Self::Integer { .. }, None) => false,
+            (Self::Float { max }, _) => bound.as_f64().abs() <= max,
+            _ => true,
+        }
+    }
+
+    /// Whether some integer of this form meets the rules. True of what is no integer.
+    pub const fn has_value_within(self, rules: &RuleSpec) -> bool {
+        const fn whole_or(bound: Option<Bound>, offset: i128, absent: i128) -> i128 {
+            let Some(bound) = bound else { return absent };
+            match bound.whole() {
+                Some(whole) => whole.saturating_add(offset),
+                None => absent,
+            }
+        }
+        let Self::Integer { min, max } = self else { return true };
+        let low = whole_or(rules.gt, 1, whole_or(rules.min, 0, min));
+        let high = whole_or(rules.lt, -1, whole_or(rules.max, 0, max));
+        match high.checked_rem_euclid(whole_or(rules.multiple_of, 0, 1)) {
+            Some(excess) => low <= high.saturating_sub(excess),
+            None => true,
+        }
+    }
+}
