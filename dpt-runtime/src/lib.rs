@@ -14,6 +14,9 @@ mod error;
 
 mod function;
 
+#[cfg(feature = "local")]
+mod local;
+
 mod message;
 
 pub mod model;
