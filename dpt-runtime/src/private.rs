@@ -2,6 +2,9 @@
 
 pub use crate::decode::Values;
 
+pub use crate::dialect::native::*;
+pub use crate::model::Dialect;
+
 pub use crate::function::{Failure, Needs, Outcome};
 
 pub use crate::schema::{

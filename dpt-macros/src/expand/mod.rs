@@ -6,6 +6,7 @@
 mod bounds;
 mod build;
 mod deserialize;
+mod native;
 mod shape;
 
 pub(crate) use shape::{bound, rules};
@@ -31,9 +32,10 @@ pub(crate) fn schema(schema: &Schema<'_>, findings: &Findings) -> TokenStream {
         let key = map_key(schema);
         let deserialize = schema.supplies_deserialize.then(|| deserialize::supply(schema));
         let json_schema = schema.supplies_json_schema.then(|| json_schema(schema));
-        quote!(#typed #key #deserialize #json_schema)
+        let (outline, native) = (native::outline(schema), native::checks(schema));
+        quote!(#outline #native #typed #key #deserialize #json_schema)
     } else {
-        fallback(schema)
+        [fallback(schema), native::fallback(schema)].into_iter().collect()
     };
     let errors = findings.compile_errors();
     scoped(&schema.options.krate, &quote!(#errors #impls #(const _: () = #early;)*))

@@ -13,6 +13,7 @@ mod graph;
 mod layout;
 mod limits;
 mod measure;
+pub mod native;
 mod node;
 mod objects;
 mod pattern;

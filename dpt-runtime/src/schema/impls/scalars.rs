@@ -23,6 +23,11 @@ macro_rules! scalar {
                 $build
             }
         }
+
+        #[diagnostic::do_not_recommend]
+        impl<N> $crate::__private::Outlined<$crate::__private::Next<N>> for $ty {
+            const OUTLINE: &'static $crate::__private::Outline = $crate::__private::Outline::of_scalar($form);
+        }
     };
 }
 pub(super) use scalar;

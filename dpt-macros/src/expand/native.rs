@@ -1,0 +1,170 @@
+//! A type's outline, and the checks of it that `native(…)` asks for.
+
+use std::collections::HashSet;
+
+use proc_macro2::TokenStream;
+use quote::{ToTokens, quote, quote_spanned};
+use syn::{Generics, Ident, Type, parse_quote};
+
+use super::optional;
+use crate::ast::{Body, Data, Field, Schema, Style, TagType};
+use crate::syntax;
+
+/// Every type has one, since any may be held by a type that is checked.
+pub(super) fn outline(schema: &Schema<'_>) -> TokenStream {
+    let mut held = Held::default();
+    let inside = match (schema.inner(), &schema.data) {
+        (Some(inner), _) => held.outline(inner),
+        _ if !schema.is_structural() => leaf(),
+        (_, Data::Struct(body)) => held.body(body).unwrap_or_else(leaf),
+        (_, Data::Enum(variants)) => {
+            let tag = tag(schema.serde.tag());
+            let cases = variants.iter().map(|variant| {
+                let (name, untagged) = (&variant.name.value, variant.untagged);
+                let payload = optional(held.body(&variant.body));
+                quote!(__dpt::Case(#name, #payload, #untagged))
+            });
+            quote!(&__dpt::Outline::Enum(#tag, &[#(#cases),*]))
+        }
+    };
+
+    // Bounds on the fields' types are not circular here, since each has less fuel.
+    let mut generics = schema.item.generics.clone();
+    let params = generics.type_params().map(|param| param.ident.clone());
+    let arguments: Vec<_> = params.filter(|param| held.travels(param)).collect();
+    let types = &held.types;
+    let bounds: syn::WhereClause = parse_quote! {
+        where #(#types: __dpt::Outlined<__Fuel>,)* #(#arguments: __dpt::Outlined<__dpt::SomeFuel>,)*
+    };
+    generics.make_where_clause().predicates.extend(bounds.predicates);
+
+    if schema.parameters && schema.inner().is_some() {
+        return implement(schema, generics, &inside);
+    }
+    let (name, ident) = (&schema.name.value, schema.item.ident.to_string());
+    let named = quote! {
+        &__dpt::Outline::Named(
+            __dpt::identify(
+                ::core::concat!(::core::module_path!(), ::core::line!(), #ident),
+                &[#(<#arguments as __dpt::Outlined<__dpt::SomeFuel>>::OUTLINE),*],
+            ),
+            #name,
+            #inside,
+        )
+    };
+    implement(schema, generics, &named)
+}
+
+/// The outline of a type that has errors.
+pub(super) fn fallback(schema: &Schema<'_>) -> TokenStream {
+    implement(schema, schema.item.generics.clone(), &leaf())
+}
+
+pub(super) fn checks(schema: &Schema<'_>) -> TokenStream {
+    let (ident, name, embed) = (&schema.item.ident, &schema.name.value, &schema.options.embed);
+    let checks = schema.options.native.iter().map(|provider| {
+        let (dialect, title) = match provider.to_string().as_str() {
+            "openai" => (quote!(OpenAi), "OpenAI"),
+            // The promise has to hold on every Claude model.
+            "anthropic" => (quote!(AnthropicLimited), "Anthropic"),
+            "gemini" => (quote!(Gemini), "Gemini"),
+            _ => (quote!(Grammar), "Fireworks"),
+        };
+        let title = format!("`native({provider})`: {title}");
+        let fail = quote_spanned!(provider.span()=> ::core::panic!("{}", __why));
+        let why = Ident::new("__why", provider.span());
+        quote! {
+            #[allow(long_running_const_eval)]
+            const _: () = {
+                let __outline = <#ident as __dpt::Outlined<__dpt::Fuel>>::OUTLINE;
+                let __misfit = __dpt::misfit(__outline, #embed, __dpt::Dialect::#dialect, #title, #name);
+                if let __dpt::Some(#why) = __misfit.get() {
+                    #fail
+                }
+            };
+        }
+    });
+    checks.collect()
+}
+
+fn implement(schema: &Schema<'_>, mut generics: Generics, outline: &TokenStream) -> TokenStream {
+    let (ident, (_, arguments, _)) = (&schema.item.ident, schema.item.generics.split_for_impl());
+    generics.params.push(parse_quote!(__Fuel));
+    let (impl_generics, _, where_clause) = generics.split_for_impl();
+    quote! {
+        #[automatically_derived]
+        #[diagnostic::do_not_recommend]
+        impl #impl_generics __dpt::Outlined<__dpt::Next<__Fuel>> for #ident #arguments #where_clause {
+            const OUTLINE: &'static __dpt::Outline = #outline;
+        }
+    }
+}
+
+fn leaf() -> TokenStream {
+    quote!(&__dpt::Outline::Leaf)
+}
+
+fn tag(tag: &TagType) -> TokenStream {
+    match tag {
+        TagType::External => quote!(__dpt::Tag::External),
+        TagType::Internal { tag } => quote!(__dpt::Tag::Internal(#tag)),
+        TagType::Adjacent { tag, content } => quote!(__dpt::Tag::Adjacent(#tag, #content)),
+        TagType::None => quote!(__dpt::Tag::Untagged),
+    }
+}
+
+/// The types that an outline holds, each once.
+#[derive(Default)]
+struct Held<'a> {
+    types: Vec<&'a Type>,
+    spellings: HashSet<String>,
+}
+
+impl<'a> Held<'a> {
+    fn outline(&mut self, ty: &'a Type) -> TokenStream {
+        if self.spellings.insert(ty.to_token_stream().to_string()) {
+            self.types.push(ty);
+        }
+        quote!(<#ty as __dpt::Outlined<__Fuel>>::OUTLINE)
+    }
+
+    fn field(&mut self, field: &'a Field<'_>) -> TokenStream {
+        field.typed().map_or_else(leaf, |ty| self.outline(ty))
+    }
+
+    /// `None` for a unit.
+    fn body(&mut self, body: &'a Body<'_>) -> Option<TokenStream> {
+        let outlines: Vec<_> = body.fields.iter().map(|field| self.field(field)).collect();
+        Some(match body.style {
+            Style::Unit => return None,
+            Style::Newtype => quote!(#(#outlines)*),
+            Style::Tuple => quote!(&__dpt::Outline::Tuple(&[#(#outlines),*])),
+            Style::Named => {
+                let names = body.fields.iter().map(|field| &field.name.value);
+                let roles = body.fields.iter().map(role);
+                quote!(&__dpt::Outline::Struct(&[#(__dpt::Member(#names, #outlines, __dpt::Role::#roles)),*]))
+            }
+        })
+    }
+
+    /// Whether the model writes values of this type parameter itself, not of an associated type.
+    fn travels(&self, param: &Ident) -> bool {
+        self.types.iter().any(|ty| {
+            let is_projection = matches!(ty, Type::Path(path) if path.qself.is_some()
+                || path.path.segments.len() > 1 && path.path.segments[0].ident == *param);
+            syntax::mentions(ty, param) && !is_projection
+        })
+    }
+}
+
+fn role(field: &Field<'_>) -> TokenStream {
+    if field.flatten {
+        quote!(Flattened)
+    } else if field.default.is_some() {
+        quote!(Defaulted)
+    } else if field.options.min_len.is_some() {
+        quote!(NonEmpty)
+    } else {
+        quote!(Plain)
+    }
+}
