@@ -6,6 +6,8 @@
 // Generated code names `::dpt`, also in this crate's own tests.
 extern crate self as dpt;
 
+mod codec;
+
 mod decode;
 
 mod dialect;

@@ -1,11 +1,21 @@
 //! Turns a model string into a [`Model`].
 
+mod endpoint;
+mod families;
+mod http;
+mod spec;
+mod vendors;
+
 use std::sync::Arc;
 use std::time::Duration;
 
 use secrecy::SecretString;
 
+use crate::codec::Codec;
 use crate::{Model, Result};
+use endpoint::Endpoint;
+use families::Family;
+use http::HttpModel;
 
 /// How to reach a provider, as far as the user said in code.
 #[derive(Clone, Default)]
@@ -19,6 +29,28 @@ pub(crate) struct Connection {
 }
 
 /// The model that `spec` names. Anything that cannot work is a `Config` error.
-pub(crate) fn resolve(_spec: &str, _connection: &Connection) -> Result<Arc<dyn Model>> {
-    unimplemented!()
+pub(crate) fn resolve(spec: &str, connection: &Connection) -> Result<Arc<dyn Model>> {
+    let spec = spec.trim();
+    if let Some(rest) = spec.strip_prefix("local/") {
+        return local(rest);
+    }
+    let (vendor, model) = spec::parse(spec)?;
+    let endpoint = Endpoint::new(vendor, connection)?;
+    let Family { mut profile, quirks } = if endpoint.is_vendors || (vendor.owns)(model) {
+        (vendor.family)(model)
+    } else {
+        families::compatible::unknown(vendor.wire)
+    };
+    if endpoint.base.domain() == Some(families::compatible::OLLAMA_CLOUD) {
+        profile.native_schema = false;
+    }
+    let id = format!("{}/{model}", vendor.prefix);
+    let codec = Codec { wire: vendor.wire, id, model: model.to_owned(), quirks };
+    Ok(Arc::new(HttpModel::new(codec, profile, endpoint, connection)))
+}
+
+fn local(rest: &str) -> Result<Arc<dyn Model>> {
+    Err(crate::Error::config(format!(
+        "`local/{rest}` needs the embedded model; turn on the feature `local` of dpt-runtime"
+    )))
 }

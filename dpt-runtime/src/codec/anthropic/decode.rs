@@ -1,0 +1,241 @@
+//! Reads a message, or the events that build one.
+
+use std::borrow::Cow;
+use std::collections::BTreeMap;
+use std::mem::take;
+
+use super::block::{Block, Kind};
+use crate::Usage;
+use crate::codec::decoder::{Decode, Decoded, Fault, Flow};
+use crate::codec::json::{Cursor, Read, Writer};
+use crate::model::{Delta, Finish, Response, Sink};
+
+#[derive(Default)]
+pub(in crate::codec) struct State {
+    blocks: Vec<Block>,
+    /// The place in `blocks` of each index that the server used.
+    places: BTreeMap<u64, usize>,
+    has_content: bool,
+    has_text: bool,
+    calls: usize,
+    stop_reason: Option<String>,
+    stop_category: Option<String>,
+    stop_explanation: Option<String>,
+    /// Its `input_tokens` leaves the cached ones out, as on the wire.
+    usage: Usage,
+    model: Option<String>,
+    failed: bool,
+    ended: bool,
+}
+
+#[derive(Default)]
+struct Event<'a> {
+    kind: Cow<'a, str>,
+    index: u64,
+    block: Option<Box<Block>>,
+    delta_kind: Cow<'a, str>,
+    /// Whichever text the delta carries.
+    piece: Cow<'a, str>,
+}
+
+impl Decode for State {
+    fn body(&mut self, json: &str) -> Result<(), Fault> {
+        Cursor::document(json, |value, key| self.field(value, key))?;
+        if self.failed {
+            return Err(Fault::Reported(json.to_owned()));
+        }
+        self.ended = true;
+        if self.has_content { Ok(()) } else { Err("it holds no `content`".into()) }
+    }
+
+    fn event(&mut self, data: &str, sink: &Sink) -> Result<Flow, Fault> {
+        if data == "[DONE]" {
+            return Ok(Flow::Done);
+        }
+        let mut event = Event::default();
+        Cursor::document(data, |value, key| {
+            match key {
+                "type" => event.kind = value.text()?,
+                "index" => value.count_into(&mut event.index)?,
+                "delta" => value.object(|value, key| self.delta_field(value, key, &mut event))?,
+                "content_block" => event.block = Some(Box::new(Block::read(value)?)),
+                "message" => value.object(|value, key| self.field(value, key))?,
+                "usage" | "error" => self.field(value, key)?,
+                _ => {}
+            }
+            Ok(())
+        })?;
+        let failed = take(&mut self.failed);
+        match &*event.kind {
+            "content_block_delta" => self.grow(&event, sink)?,
+            "content_block_start" => {
+                self.start(
+                    event.index,
+                    *event.block.ok_or("a block starts without content")?,
+                    sink,
+                );
+            }
+            "message_stop" => {
+                self.ended = true;
+                return Ok(Flow::Done);
+            }
+            kind if kind == "error" || (kind.is_empty() && failed) => {
+                return Err(Fault::Reported(data.to_owned()));
+            }
+            _ => {}
+        }
+        Ok(Flow::More)
+    }
+
+    fn usage(&self) -> Usage {
+        let Usage { input_tokens, cached_tokens, cache_write_tokens, .. } = self.usage;
+        let cache = cached_tokens.saturating_add(cache_write_tokens);
+        Usage { input_tokens: input_tokens.saturating_add(cache), ..self.usage }
+    }
+
+    fn finish(&mut self) -> Result<Decoded, Fault> {
+        if !self.ended {
+            return Err(Fault::Unfinished);
+        }
+        let replay = self.replay()?;
+        let citations = self.blocks.iter().flat_map(Block::sources).collect();
+        let parts = self.blocks.drain(..).filter_map(Block::into_part).collect();
+        let response = Response::new(parts, self.reason());
+        Ok((Response { citations, model: self.model.take(), ..response }, replay))
+    }
+}
+
+impl State {
+    /// Reads one member of a message.
+    fn field(&mut self, value: &mut Cursor<'_>, key: &str) -> Read {
+        match key {
+            _ if value.is_null() => {}
+            "content" => {
+                self.has_content = value.peek() == Some(b'[');
+                value.array(|block| Block::read(block).map(|block| self.blocks.push(block)))?;
+            }
+            "stop_reason" => self.stop_reason = value.owned()?,
+            "stop_details" => value.object(|value, key| {
+                match key {
+                    "category" => self.stop_category = value.owned()?,
+                    "explanation" => self.stop_explanation = value.owned()?,
+                    _ => {}
+                }
+                Ok(())
+            })?,
+            "usage" => read_usage(value, &mut self.usage)?,
+            "model" => self.model = value.owned()?,
+            "error" => self.failed = true,
+            _ => {}
+        }
+        Ok(())
+    }
+
+    fn delta_field<'a>(
+        &mut self,
+        value: &mut Cursor<'a>,
+        key: &str,
+        event: &mut Event<'a>,
+    ) -> Read {
+        match key {
+            "type" => event.delta_kind = value.text()?,
+            "text" | "partial_json" | "thinking" | "signature" => event.piece = value.text()?,
+            "citation" => event.piece = value.raw()?.into(),
+            "stop_reason" | "stop_details" => self.field(value, key)?,
+            _ => {}
+        }
+        Ok(())
+    }
+
+    fn start(&mut self, index: u64, mut block: Block, sink: &Sink) {
+        match block.kind {
+            Kind::Text => {
+                if std::mem::replace(&mut self.has_text, true) {
+                    sink.push(Delta::NewText);
+                }
+                sink.push(Delta::Text(&block.text));
+            }
+            Kind::Thinking => sink.push(Delta::Reasoning(&block.text)),
+            Kind::Call => {
+                block.place = self.calls;
+                self.calls += 1;
+                sink.push(Delta::ToolCall { index: block.place, name: &block.name });
+            }
+            Kind::Other => {}
+        }
+        self.places.insert(index, self.blocks.len());
+        self.blocks.push(block);
+    }
+
+    fn grow(&mut self, event: &Event<'_>, sink: &Sink) -> Read {
+        let place = self.places.get(&event.index).ok_or("a delta belongs to no block")?;
+        let (block, text) = (&mut self.blocks[*place], &*event.piece);
+        block.grown = true;
+        match (&*event.delta_kind, block.kind) {
+            ("text_delta", Kind::Text) => {
+                block.text.push_str(text);
+                sink.push(Delta::Text(text));
+            }
+            ("thinking_delta", Kind::Thinking) => {
+                block.text.push_str(text);
+                sink.push(Delta::Reasoning(text));
+            }
+            ("input_json_delta", kind) => {
+                block.streamed.push_str(text);
+                if kind == Kind::Call {
+                    sink.push(Delta::Arguments { index: block.place, text });
+                }
+            }
+            ("signature_delta", _) => block.signature.push_str(text),
+            ("citations_delta", _) if text.starts_with('{') => {
+                block.citations.push(text.to_owned())
+            }
+            _ => {}
+        }
+        Ok(())
+    }
+
+    fn reason(&mut self) -> Finish {
+        let reason = self.stop_reason.take().unwrap_or_else(|| "no stop reason".to_owned());
+        match reason.as_str() {
+            "end_turn" | "tool_use" | "stop_sequence" => Finish::Stop,
+            "max_tokens" => Finish::Length,
+            "model_context_window_exceeded" => Finish::ContextFull,
+            "pause_turn" => Finish::Paused,
+            "schema_enforcement_failed" => Finish::Spoilt(reason),
+            "refusal" => {
+                Finish::Refused(match (self.stop_category.take(), self.stop_explanation.take()) {
+                    (Some(category), Some(explanation)) => format!("{category}: {explanation}"),
+                    (category, explanation) => category.or(explanation).unwrap_or(reason),
+                })
+            }
+            _ => Finish::Unknown(reason),
+        }
+    }
+
+    fn replay(&self) -> Read<Option<String>> {
+        if !self.blocks.iter().any(Block::needs_replay) {
+            return Ok(None);
+        }
+        let texts: usize = self.blocks.iter().map(|block| block.text.len()).sum();
+        let mut out = Writer::with_capacity(texts + texts / 4 + 1024);
+        out.raw("[");
+        self.blocks.iter().try_for_each(|block| block.replay(&mut out))?;
+        out.raw("]");
+        Ok(Some(out.into_string()))
+    }
+}
+
+/// Overwrites the counts that are given, since a stream's are running totals.
+fn read_usage(cursor: &mut Cursor<'_>, usage: &mut Usage) -> Read {
+    cursor.object(|value, key| match key {
+        "input_tokens" => value.count_into(&mut usage.input_tokens),
+        "output_tokens" => value.count_into(&mut usage.output_tokens),
+        "cache_read_input_tokens" => value.count_into(&mut usage.cached_tokens),
+        "cache_creation_input_tokens" => value.count_into(&mut usage.cache_write_tokens),
+        "output_tokens_details" => {
+            value.member("thinking_tokens", |value| value.count_into(&mut usage.reasoning_tokens))
+        }
+        _ => Ok(()),
+    })
+}

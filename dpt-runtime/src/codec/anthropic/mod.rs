@@ -1,0 +1,8 @@
+//! Anthropic's Messages API.
+
+mod block;
+mod decode;
+mod encode;
+
+pub(super) use decode::State;
+pub(super) use encode::encode;

@@ -1,0 +1,8 @@
+//! OpenAI's Chat Completions, and the many servers that copy it.
+
+mod chunk;
+mod decode;
+mod encode;
+
+pub(super) use decode::State;
+pub(super) use encode::encode;

@@ -1,0 +1,217 @@
+//! Walks a JSON document once, handing out only what is asked for.
+
+use std::borrow::Cow;
+
+use super::strings;
+
+/// The deepest nesting in an envelope, tool arguments included.
+const MAX_DEPTH: usize = 256;
+
+/// The error says what is wrong with the document.
+pub(crate) type Read<T = ()> = Result<T, &'static str>;
+
+/// A position at the start of a value.
+///
+/// A method that finds a value of another type gives nothing and leaves the value where it is.
+/// Whatever a visitor leaves is checked and passed over.
+pub(crate) struct Cursor<'a> {
+    text: &'a str,
+    at: usize,
+    depth: usize,
+}
+
+impl<'a> Cursor<'a> {
+    /// Visits the members of `text`, which must be one object.
+    pub fn document(text: &'a str, visit: impl FnMut(&mut Self, &str) -> Read) -> Read {
+        let mut cursor = Self { text, at: 0, depth: 0 };
+        if cursor.skip_space() != Some(b'{') {
+            return Err("it is not a JSON object");
+        }
+        cursor.object(visit)?;
+        cursor.skip_space().map_or(Ok(()), |_| Err("text follows its JSON"))
+    }
+
+    /// Visits the values of `text`, which is the inside of a list.
+    pub fn items(text: &'a str, mut visit: impl FnMut(&mut Self) -> Read) -> Read {
+        let mut cursor = Self { text, at: 0, depth: 0 };
+        while cursor.skip_space().is_some() {
+            cursor.offer(&mut visit)?;
+            cursor.at += usize::from(cursor.skip_space() == Some(b','));
+        }
+        Ok(())
+    }
+
+    /// The first byte of the value, which tells its type.
+    #[inline]
+    pub fn peek(&self) -> Option<u8> {
+        self.text.as_bytes().get(self.at).copied()
+    }
+
+    pub fn is_null(&self) -> bool {
+        self.peek() == Some(b'n')
+    }
+
+    pub fn is_true(&self) -> bool {
+        self.peek() == Some(b't')
+    }
+
+    pub fn is_empty_list(&self) -> bool {
+        self.text.as_bytes()[self.at..].starts_with(b"[]")
+    }
+
+    #[inline]
+    pub fn object(&mut self, mut visit: impl FnMut(&mut Self, &str) -> Read) -> Read {
+        self.members(b'{', b'}', |cursor| {
+            let key = cursor.string()?.ok_or("a key is missing")?;
+            if cursor.skip_space() != Some(b':') {
+                return Err("a colon is missing");
+            }
+            cursor.at += 1;
+            cursor.skip_space();
+            cursor.offer(|cursor| visit(cursor, &key))
+        })
+    }
+
+    #[inline]
+    pub fn array(&mut self, mut visit: impl FnMut(&mut Self) -> Read) -> Read {
+        self.members(b'[', b']', |cursor| cursor.offer(&mut visit))
+    }
+
+    /// Visits the value of one key of an object.
+    pub fn member(&mut self, name: &str, mut visit: impl FnMut(&mut Self) -> Read) -> Read {
+        self.object(|cursor, key| if key == name { visit(cursor) } else { Ok(()) })
+    }
+
+    #[inline]
+    pub fn string(&mut self) -> Read<Option<Cow<'a, str>>> {
+        if self.peek() != Some(b'"') {
+            return Ok(None);
+        }
+        let (bytes, start) = (self.text.as_bytes(), self.at + 1);
+        let end = strings::plain_end(bytes, start);
+        if bytes.get(end) == Some(&b'"') {
+            self.at = end + 1;
+            return Ok(Some(Cow::Borrowed(&self.text[start..end])));
+        }
+        let (text, after) = strings::unescape(bytes, start, end)?;
+        self.at = after;
+        Ok(Some(Cow::Owned(text)))
+    }
+
+    /// A string, or the empty one.
+    #[inline]
+    pub fn text(&mut self) -> Read<Cow<'a, str>> {
+        Ok(self.string()?.unwrap_or_default())
+    }
+
+    pub fn owned(&mut self) -> Read<Option<String>> {
+        Ok(self.string()?.map(Cow::into_owned))
+    }
+
+    /// A whole number that is not negative.
+    pub fn count(&mut self) -> Read<Option<u64>> {
+        if !self.peek().is_some_and(|byte| byte.is_ascii_digit()) {
+            return Ok(None);
+        }
+        let number = self.raw()?;
+        Ok(number.strip_suffix(".0").unwrap_or(number).parse().ok())
+    }
+
+    /// Stores a [`count`](Self::count), if there is one.
+    pub fn count_into(&mut self, slot: &mut u64) -> Read {
+        *slot = self.count()?.unwrap_or(*slot);
+        Ok(())
+    }
+
+    /// The value's own text.
+    pub fn raw(&mut self) -> Read<&'a str> {
+        self.spanning(|_| Ok(()))
+    }
+
+    /// Visits the value, and gives its own text too.
+    pub fn spanning(&mut self, visit: impl FnOnce(&mut Self) -> Read) -> Read<&'a str> {
+        let start = self.at;
+        self.offer(visit)?;
+        Ok(&self.text[start..self.at])
+    }
+
+    #[inline]
+    fn offer(&mut self, visit: impl FnOnce(&mut Self) -> Read) -> Read {
+        let start = self.at;
+        visit(self)?;
+        if self.at == start { self.skip() } else { Ok(()) }
+    }
+
+    #[inline]
+    fn members(&mut self, open: u8, close: u8, mut member: impl FnMut(&mut Self) -> Read) -> Read {
+        if self.peek() != Some(open) {
+            return Ok(());
+        }
+        if self.depth == MAX_DEPTH {
+            return Err("it is nested more than 256 levels deep");
+        }
+        self.depth += 1;
+        self.at += 1;
+        if self.skip_space() != Some(close) {
+            loop {
+                member(self)?;
+                match self.skip_space() {
+                    Some(b',') => self.at += 1,
+                    Some(byte) if byte == close => break,
+                    _ => return Err("an object or a list is not closed"),
+                }
+                self.skip_space();
+            }
+        }
+        self.depth -= 1;
+        self.at += 1;
+        Ok(())
+    }
+
+    fn skip(&mut self) -> Read {
+        let bytes = self.text.as_bytes();
+        self.at += match &bytes[self.at..] {
+            [b'"', ..] => strings::skip(bytes, self.at + 1)? - self.at,
+            [b'{', ..] => return self.object(pass_member),
+            [b'[', ..] => return self.array(pass_item),
+            [b'n', b'u', b'l', b'l', ..] | [b't', b'r', b'u', b'e', ..] => 4,
+            [b'f', b'a', b'l', b's', b'e', ..] => 5,
+            rest => number_width(rest).ok_or("a value is not valid JSON")?,
+        };
+        Ok(())
+    }
+
+    #[inline]
+    fn skip_space(&mut self) -> Option<u8> {
+        loop {
+            match self.peek() {
+                Some(b' ' | b'\n' | b'\r' | b'\t') => self.at += 1,
+                other => return other,
+            }
+        }
+    }
+}
+
+fn pass_member(_: &mut Cursor<'_>, _: &str) -> Read {
+    Ok(())
+}
+
+fn pass_item(_: &mut Cursor<'_>) -> Read {
+    Ok(())
+}
+
+fn number_width(bytes: &[u8]) -> Option<usize> {
+    fn after_digits(bytes: &[u8]) -> Option<&[u8]> {
+        let digits = bytes.iter().take_while(|byte| byte.is_ascii_digit()).count();
+        (digits > 0).then(|| &bytes[digits..])
+    }
+    let unsigned = bytes.strip_prefix(b"-").unwrap_or(bytes);
+    let mut rest = unsigned.strip_prefix(b"0").or_else(|| after_digits(unsigned))?;
+    if let [b'.', fraction @ ..] = rest {
+        rest = after_digits(fraction)?;
+    }
+    if let [b'e' | b'E', b'+' | b'-', exponent @ ..] | [b'e' | b'E', exponent @ ..] = rest {
+        rest = after_digits(exponent)?;
+    }
+    Some(bytes.len() - rest.len())
+}

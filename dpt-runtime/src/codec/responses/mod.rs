@@ -1,0 +1,8 @@
+//! OpenAI's Responses API.
+
+mod decode;
+mod encode;
+mod output;
+
+pub(super) use decode::State;
+pub(super) use encode::encode;

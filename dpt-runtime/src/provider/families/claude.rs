@@ -1,0 +1,70 @@
+//! Anthropic's models.
+
+use super::{Family, efforts, off_or_up_to, version};
+use crate::Effort::{self, High, Low, Max, Medium};
+use crate::codec::quirks::{CallIds, NoReasoning, Quirks, Temperature, Thinking};
+use crate::model::Dialect;
+use crate::{BuiltIn, Profile};
+
+/// Room for thinking and a long answer. A cut-off answer is tried again with more.
+const DEFAULT_MAX_TOKENS: u32 = 16_384;
+
+pub(in crate::provider) fn family(model: &str) -> Family {
+    let version = version(model);
+    let is = |name| model.contains(name);
+    let takes_budget = version < (4, 6);
+    let tied = version >= (5, 5) || (is("fable") && version >= (5, 1));
+    let thinking_off = match version {
+        _ if is("fable") => None,
+        (5, 0) => Some("disabled"),
+        (5, 5) if is("haiku") => Some("disabled"),
+        (5, 5) if is("sonnet") => Some("between_tools"),
+        _ => None,
+    };
+    let efforts: &[Effort] = match version {
+        _ if takes_budget => efforts(Effort::None, Max),
+        (4, 6) => &[Effort::None, Low, Medium, High, Max],
+        _ if version < (5, 0) || thinking_off.is_some() => off_or_up_to(Max),
+        _ => efforts(Low, Max),
+    };
+    let cap = match version {
+        (..=3, _) => 8192,
+        (4, ..=4) => 32_000,
+        (4, 5) => 64_000,
+        _ => 128_000,
+    };
+    Family {
+        profile: Profile {
+            dialect: match version {
+                _ if version < (4, 5) => Dialect::Standard,
+                _ if version < (5, 6) => Dialect::AnthropicLimited,
+                _ => Dialect::Anthropic,
+            },
+            native_schema: version >= (4, 5),
+            forced_tool: !tied || (is("haiku") && version == (5, 5)),
+            forced_tool_with_reasoning: !takes_budget,
+            reasoning_tied_to_prefix: tied,
+            built_in: vec![BuiltIn::WebSearch, BuiltIn::UrlFetch, BuiltIn::CodeExecution],
+            max_output_tokens: Some(cap),
+            default_max_tokens: Some(DEFAULT_MAX_TOKENS.min(cap)),
+            ..Profile::default()
+        },
+        quirks: Quirks {
+            efforts,
+            reasons_by_default: version >= (5, 0),
+            thinking: if takes_budget { Thinking::Budget } else { Thinking::Level },
+            thinking_off,
+            temperature: Temperature::Rejected,
+            media: Quirks::IMAGES_AND_PDF,
+            no_reasoning: if takes_budget {
+                NoReasoning::WithForcedTool
+            } else {
+                NoReasoning::Never
+            },
+            call_ids: CallIds::UniqueWord,
+            calls_need_tools: true,
+            long_cache: true,
+            ..Quirks::COMMON
+        },
+    }
+}

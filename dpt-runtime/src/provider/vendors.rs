@@ -1,0 +1,190 @@
+//! Where each vendor is reached, and which variables its own SDK reads.
+
+use super::families::{self, Family};
+use crate::codec::Wire;
+
+pub(super) struct Vendor {
+    /// What stands before the slash of a model string.
+    pub prefix: &'static str,
+    pub wire: Wire,
+    /// Its own address, unless every customer has another.
+    pub base_url: Option<&'static str>,
+    pub base_url_variable: &'static str,
+    /// The path that a base URL is given, unless it already ends in that path's last segment.
+    pub version: &'static [&'static str],
+    /// The first that is set wins.
+    pub key_variables: &'static [&'static str],
+    pub needs_key: bool,
+    /// The header of the key, where that is not a bearer token.
+    pub key_header: Option<&'static str>,
+    /// Headers, each with the variable that gives it.
+    pub account_headers: &'static [(&'static str, &'static str)],
+    pub family: fn(&str) -> Family,
+    /// Tells its own models from those of a server that only copies its API.
+    pub owns: fn(&str) -> bool,
+}
+
+const OPENAI: Vendor = Vendor {
+    account_headers: &[
+        ("openai-organization", "OPENAI_ORG_ID"),
+        ("openai-project", "OPENAI_PROJECT_ID"),
+    ],
+    owns: families::openai::owns,
+    wire: Wire::Responses,
+    ..chat(
+        "openai",
+        "https://api.openai.com/v1",
+        "OPENAI_BASE_URL",
+        &["OPENAI_API_KEY"],
+        families::openai::responses,
+    )
+};
+
+const AZURE: Vendor = Vendor {
+    wire: Wire::Responses,
+    base_url: None,
+    version: &["openai", "v1"],
+    key_header: Some("api-key"),
+    ..chat("azure", "", "AZURE_OPENAI_ENDPOINT", &["AZURE_OPENAI_API_KEY"], families::openai::azure)
+};
+
+pub(super) const VENDORS: &[Vendor] = &[
+    OPENAI,
+    Vendor { prefix: "openai-chat", wire: Wire::Chat, family: families::openai::chat, ..OPENAI },
+    Vendor {
+        wire: Wire::Anthropic,
+        version: &["v1"],
+        owns: |model| model.contains("claude"),
+        ..chat(
+            "anthropic",
+            "https://api.anthropic.com",
+            "ANTHROPIC_BASE_URL",
+            &["ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN"],
+            families::claude::family,
+        )
+    },
+    Vendor {
+        wire: Wire::Gemini,
+        version: &["v1beta"],
+        key_header: Some("x-goog-api-key"),
+        ..chat(
+            "gemini",
+            "https://generativelanguage.googleapis.com",
+            "GOOGLE_GEMINI_BASE_URL",
+            &["GOOGLE_API_KEY", "GEMINI_API_KEY"],
+            families::gemini::family,
+        )
+    },
+    Vendor {
+        version: &["v1"],
+        ..chat(
+            "fireworks",
+            "https://api.fireworks.ai/inference",
+            "FIREWORKS_BASE_URL",
+            &["FIREWORKS_API_KEY"],
+            families::compatible::fireworks,
+        )
+    },
+    Vendor {
+        needs_key: false,
+        version: &["v1"],
+        ..chat(
+            "ollama",
+            "http://localhost:11434",
+            "OLLAMA_BASE_URL",
+            &["OLLAMA_API_KEY"],
+            families::compatible::ollama,
+        )
+    },
+    Vendor {
+        needs_key: false,
+        ..chat(
+            "llamacpp",
+            "http://localhost:8080/v1",
+            "LLAMACPP_BASE_URL",
+            &["LLAMA_API_KEY"],
+            families::compatible::llama_cpp,
+        )
+    },
+    Vendor {
+        needs_key: false,
+        ..chat(
+            "vllm",
+            "http://localhost:8000/v1",
+            "VLLM_BASE_URL",
+            &["VLLM_API_KEY"],
+            families::compatible::vllm,
+        )
+    },
+    chat(
+        "openrouter",
+        "https://openrouter.ai/api/v1",
+        "OPENROUTER_BASE_URL",
+        &["OPENROUTER_API_KEY"],
+        families::compatible::openrouter,
+    ),
+    Vendor {
+        version: &["openai", "v1"],
+        ..chat(
+            "groq",
+            "https://api.groq.com",
+            "GROQ_BASE_URL",
+            &["GROQ_API_KEY"],
+            families::compatible::groq,
+        )
+    },
+    chat(
+        "deepseek",
+        "https://api.deepseek.com",
+        "DEEPSEEK_BASE_URL",
+        &["DEEPSEEK_API_KEY"],
+        families::compatible::deepseek,
+    ),
+    Vendor {
+        wire: Wire::Responses,
+        ..chat(
+            "xai",
+            "https://api.x.ai/v1",
+            "XAI_BASE_URL",
+            &["XAI_API_KEY"],
+            families::compatible::xai,
+        )
+    },
+    chat(
+        "mistral",
+        "https://api.mistral.ai/v1",
+        "MISTRAL_BASE_URL",
+        &["MISTRAL_API_KEY"],
+        families::compatible::mistral,
+    ),
+    AZURE,
+    Vendor {
+        prefix: "azure-chat",
+        wire: Wire::Chat,
+        family: families::openai::azure_chat,
+        ..AZURE
+    },
+];
+
+/// A vendor that copies Chat Completions.
+const fn chat(
+    prefix: &'static str,
+    base_url: &'static str,
+    base_url_variable: &'static str,
+    key_variables: &'static [&'static str],
+    family: fn(&str) -> Family,
+) -> Vendor {
+    Vendor {
+        prefix,
+        wire: Wire::Chat,
+        base_url: Some(base_url),
+        base_url_variable,
+        version: &[],
+        key_variables,
+        needs_key: true,
+        key_header: None,
+        account_headers: &[],
+        family,
+        owns: |_| true,
+    }
+}
