@@ -1,5 +1,7 @@
 //! The [`Model`] that joins a codec to the transport.
 
+use std::time::Duration;
+
 use reqwest::header::{HeaderMap, HeaderValue};
 use reqwest::{Method, Url};
 
@@ -102,7 +104,7 @@ impl HttpModel {
                 }
                 Some(Frame::Event { name, data }) => match decoder.event(&data, sink) {
                     Ok(Flow::More) => {}
-                    Ok(Flow::Done) => break,
+                    Ok(Flow::Done) => break release(answer, sink).await,
                     // An event that dpt does not know need not be JSON.
                     Err(Fault::Malformed(_)) if !is_known_event(&name) => {}
                     Err(fault) => return Err(failure(answer, fault, &data)),
@@ -114,6 +116,12 @@ impl HttpModel {
         self.transport.redact_response(&mut response);
         Ok(response)
     }
+}
+
+/// Waits a moment for the end of the body, without which the connection cannot be used again.
+async fn release(answer: &mut Answer<'_>, sink: &Sink) {
+    sink.flush().await;
+    let _ = tokio::time::timeout(Duration::from_millis(20), answer.chunk()).await;
 }
 
 fn is_known_event(name: &str) -> bool {

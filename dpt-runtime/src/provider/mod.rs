@@ -49,6 +49,10 @@ pub(crate) fn resolve(spec: &str, connection: &Connection) -> Result<Arc<dyn Mod
     Ok(Arc::new(HttpModel::new(codec, profile, endpoint, connection)))
 }
 
+#[cfg(feature = "local")]
+use crate::local::resolve as local;
+
+#[cfg(not(feature = "local"))]
 fn local(rest: &str) -> Result<Arc<dyn Model>> {
     Err(crate::Error::config(format!(
         "`local/{rest}` needs the embedded model; turn on the feature `local` of dpt-runtime"
