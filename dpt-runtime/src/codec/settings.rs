@@ -46,7 +46,7 @@ impl<'a> Settings<'a> {
 
 fn offer<'a>(codec: &Codec, request: &'a Request) -> (&'a [Arc<WireSchema>], &'a ToolChoice) {
     match &request.tool_choice {
-        _ if request.tools.is_empty() => (&[], &ToolChoice::Auto),
+        _ if request.tools.is_empty() && request.built_in.is_empty() => (&[], &ToolChoice::Auto),
         ToolChoice::Named(name) if !codec.quirks.named_choice => {
             let named = request.tools.iter().find(|tool| tool.name == *name);
             (named.map_or(&request.tools, std::slice::from_ref), &ToolChoice::Required)

@@ -52,7 +52,9 @@ fn generation(out: &mut Writer, draft: &Draft<'_>) {
 
 fn tools(out: &mut Writer, draft: &Draft<'_>) {
     let Draft { codec, request, settings, .. } = draft;
-    if settings.tools.is_empty() && request.built_in.is_empty() {
+    // A calling mode governs only functions, so a built-in tool is forbidden by leaving it out.
+    let built_in: &[_] = if *settings.choice == ToolChoice::None { &[] } else { &request.built_in };
+    if settings.tools.is_empty() && built_in.is_empty() {
         return;
     }
     out.next(r#""tools":["#);
@@ -67,7 +69,7 @@ fn tools(out: &mut Writer, draft: &Draft<'_>) {
         }
         out.raw("]}");
     }
-    for built_in in &request.built_in {
+    for built_in in built_in {
         out.next(match built_in {
             BuiltIn::WebSearch => r#"{"googleSearch":{}}"#,
             BuiltIn::UrlFetch => r#"{"urlContext":{}}"#,
@@ -81,7 +83,7 @@ fn tools(out: &mut Writer, draft: &Draft<'_>) {
     let strict = codec.quirks.strict_tools && settings.tools.iter().any(|tool| tool.strict);
     out.next(r#""toolConfig":{"functionCallingConfig":{"mode":"#);
     match settings.choice {
-        ToolChoice::Auto if strict || !request.built_in.is_empty() => out.raw(r#""VALIDATED""#),
+        ToolChoice::Auto if strict || !built_in.is_empty() => out.raw(r#""VALIDATED""#),
         ToolChoice::Auto => out.raw(r#""AUTO""#),
         ToolChoice::None => out.raw(r#""NONE""#),
         ToolChoice::Required => out.raw(r#""ANY""#),
@@ -89,7 +91,7 @@ fn tools(out: &mut Writer, draft: &Draft<'_>) {
             out.raw(r#""ANY","allowedFunctionNames":["#).string(name).raw("]")
         }
     };
-    let mixed = (!request.built_in.is_empty()).then_some(true);
+    let mixed = (!built_in.is_empty()).then_some(true);
     out.raw("}").optional(r#""includeServerSideToolInvocations":"#, mixed).raw("}");
 }
 

@@ -1,8 +1,9 @@
-//! Finds the end of a JSON string and unescapes it, eight bytes at a time.
+//! Finds the end of a JSON string and unescapes it, many bytes at a time.
 
 use super::Read;
 
 const UNFINISHED: &str = "a string is not closed";
+const BLOCK: usize = 64;
 
 /// How many bytes of `word` come before a quote, a backslash or a control character.
 #[inline]
@@ -22,9 +23,10 @@ fn word_at(bytes: &[u8], at: usize) -> [u8; 8] {
     rest.first_chunk().copied().unwrap_or_else(|| padded(rest))
 }
 
-#[cold]
-fn padded(rest: &[u8]) -> [u8; 8] {
-    std::array::from_fn(|index| rest.get(index).copied().unwrap_or(0))
+fn padded<const N: usize>(rest: &[u8]) -> [u8; N] {
+    let mut bytes = [0; N];
+    bytes[..rest.len()].copy_from_slice(rest);
+    bytes
 }
 
 /// The position of the first byte from `at` on that does not stand for itself in a string.
@@ -53,39 +55,64 @@ pub(super) fn skip(bytes: &[u8], mut at: usize) -> Read<usize> {
 }
 
 /// The string that starts at `start` and is plain up to `at`, and the position after it.
+///
+/// An answer is JSON inside JSON, with an escape every few bytes. So the escapes of a block are
+/// found together, and the text between them is moved by copies of one fixed size.
 pub(super) fn unescape(bytes: &[u8], start: usize, mut at: usize) -> Read<(String, usize)> {
-    let mut out = Vec::with_capacity(at - start + (bytes.len() - at).min(256));
+    let mut out = Vec::with_capacity(at - start + BLOCK);
     out.extend_from_slice(&bytes[start..at]);
+    let mut unescaped = [0; 2 * BLOCK];
     loop {
-        // Copying a whole word and then dropping its excess is cheaper than a copy of unknown length.
-        let word = word_at(bytes, at);
-        let (plain, length) = (plain_bytes(word), out.len());
-        out.extend_from_slice(&word);
-        if plain == 8 {
-            at += 8;
-            continue;
-        }
-        at += plain;
-        match bytes.get(at..) {
-            Some([b'\\', escape, ..]) if ESCAPES[usize::from(*escape)] != 0 => {
-                out[length + plain] = ESCAPES[usize::from(*escape)];
-                out.truncate(length + plain + 1);
-                at += 2;
+        let (rest, tail) = (bytes.get(at..).ok_or(UNFINISHED)?, &mut None);
+        let window: &[u8; 2 * BLOCK + 2] =
+            rest.first_chunk().unwrap_or_else(|| tail.insert(padded(rest)));
+        let mut specials = specials(window);
+        let (mut read, mut written) = (0, 0);
+        unescaped[..BLOCK].copy_from_slice(&window[..BLOCK]);
+        while specials != 0 {
+            let next = specials.trailing_zeros() as usize;
+            let meaning = ESCAPES[usize::from(window[next + 1])];
+            if window[next] != b'\\' || meaning == 0 {
+                break;
             }
+            written = (written + next - read) % BLOCK;
+            read = next + 2;
+            unescaped[written] = meaning;
+            written += 1;
+            unescaped[written..written + BLOCK].copy_from_slice(&window[read..read + BLOCK]);
+            specials &= !3 << next;
+        }
+        let end = read.max(specials.trailing_zeros() as usize);
+        out.extend_from_slice(&unescaped[..written + end - read]);
+        at += end;
+        match bytes.get(at..) {
+            _ if specials == 0 => {}
             Some([b'\\', b'u', ..]) => {
-                let (character, width) = character(bytes, at)?;
-                out.truncate(length + plain);
-                out.extend_from_slice(character.encode_utf8(&mut [0; 4]).as_bytes());
-                at += width;
+                while let Some([b'\\', b'u', ..]) = bytes.get(at..) {
+                    let (character, width) = character(bytes, at)?;
+                    out.extend_from_slice(character.encode_utf8(&mut [0; 4]).as_bytes());
+                    at += width;
+                }
             }
             Some([b'"', ..]) => {
-                out.truncate(length + plain);
                 let text = String::from_utf8(out).map_err(|_| "a string is not UTF-8")?;
                 return Ok((text, at + 1));
             }
             _ => return Err(UNFINISHED),
         }
     }
+}
+
+/// A bit for each quote, backslash and control character in the first block of `window`.
+#[inline]
+fn specials(window: &[u8; 2 * BLOCK + 2]) -> u64 {
+    let flags: [u8; BLOCK] = std::array::from_fn(|index| {
+        u8::from((window[index] == b'"') | (window[index] == b'\\') | (window[index] < 0x20))
+    });
+    // The multiplication gathers the lowest bit of each byte in the highest byte.
+    let gathered =
+        |word: &[u8; 8]| u64::from_le_bytes(*word).wrapping_mul(0x0102_0408_1020_4080) >> 56;
+    flags.as_chunks().0.iter().rfold(0, |bits, word| bits << 8 | gathered(word))
 }
 
 /// What the letter after a backslash stands for, or zero.
