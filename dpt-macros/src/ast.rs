@@ -93,9 +93,15 @@ impl<'a> Schema<'a> {
     pub fn new(item: &'a DeriveInput, findings: &mut Findings) -> Self {
         let mut list = OptionList::of(&item.attrs, "dpt_schema", findings);
         let options = SchemaOptions::new(&mut list, findings);
-        let validate = list.code("validate", findings);
-        let deserialize = list.enabled("deserialize", findings);
-        let json_schema = list.enabled("json_schema", findings);
+        let parameters = attr::named(&item.attrs, "dpt_parameters").next().is_some();
+        let (mut validate, mut deserialize, mut json_schema) = (None, true, true);
+        if parameters {
+            list.code::<Ident>("type_name", findings);
+        } else {
+            validate = list.code("validate", findings);
+            deserialize = list.enabled("deserialize", findings);
+            json_schema = list.enabled("json_schema", findings);
+        }
         list.finish("`#[response_schema]` option", findings);
 
         let errors = Ctxt::new();
@@ -129,7 +135,6 @@ impl<'a> Schema<'a> {
                     .collect(),
             ),
         };
-        let parameters = attr::named(&item.attrs, "dpt_parameters").next().is_some();
         let supplies = |name| !parameters && !attr::derives(&item.attrs, name);
         Self {
             item,

@@ -54,6 +54,10 @@ pub(crate) fn borrows(ty: &Type) -> bool {
     )
 }
 
+pub(crate) fn has_impl_trait(ty: &Type) -> bool {
+    mentions(ty, &Ident::new("impl", proc_macro2::Span::call_site()))
+}
+
 /// Tokens as they would be written, to quote in a message.
 pub(crate) fn text(tokens: impl ToTokens) -> String {
     [(" :: ", "::"), (" < ", "<"), (" >", ">"), (" ,", ","), ("& ", "&"), ("- ", "-")]

@@ -18,7 +18,7 @@ pub struct Error(pub(crate) Box<Details>);
 pub(crate) struct Details {
     pub kind: ErrorKind,
     pub message: String,
-    pub cause: Option<Cause>,
+    pub cause: Option<std::sync::Arc<dyn std::error::Error + Send + Sync>>,
     pub body: Option<String>,
     pub problems: Vec<Problem>,
     pub usage: Usage,
@@ -108,7 +108,7 @@ impl Error {
     }
 
     pub(crate) fn with_cause(mut self, cause: impl Into<Cause>) -> Self {
-        self.0.cause = Some(cause.into());
+        self.0.cause = Some(cause.into().into());
         self
     }
 

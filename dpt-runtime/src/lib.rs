@@ -49,7 +49,7 @@ pub use model::{BuiltIn, Cache, Citation, Effort, Model, Profile, ToolChoice};
 
 pub use schema::{MapKey, ResponseSchema, Typed, schema};
 
-pub use dpt_macros::response_schema;
+pub use dpt_macros::{dependency, response_schema, tool};
 
 pub use usage::Usage;
 

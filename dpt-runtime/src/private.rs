@@ -5,7 +5,8 @@ pub use crate::decode::Values;
 pub use crate::dialect::native::*;
 pub use crate::model::Dialect;
 
-pub use crate::function::{Failure, Needs, Outcome};
+pub use crate::function::*;
+pub use crate::schema::ResponseSchema;
 
 pub use crate::schema::{
     Bound, Enum, Field, Kind, Options, Rules, Shape, ShapeId, Shapes, Struct, Tagging, Variant,
@@ -22,7 +23,8 @@ pub use {crate::schema::Typed, dpt_macros::Typed};
 pub use schemars::{JsonSchema, Schema, SchemaGenerator};
 pub use serde::{self, Deserialize, Deserializer, de::DeserializeOwned};
 pub use std::option::Option::{self, None, Some};
-pub use std::primitive::{f64, i128, usize};
+pub use std::primitive::{bool, f64, i128, str, usize};
+pub use std::result::Result::Ok;
 pub use std::string::String;
 
 pub type Name = std::borrow::Cow<'static, str>;

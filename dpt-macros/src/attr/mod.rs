@@ -56,6 +56,18 @@ pub(crate) fn docs(attrs: &[Attribute]) -> Option<Expr> {
     (!text.is_empty()).then(|| parse_quote!(#text))
 }
 
+/// Two descriptions as one. Only literals can be joined, so a constant stands alone.
+pub(crate) fn paragraphs(first: Option<Expr>, second: Option<Expr>) -> Option<Expr> {
+    match (first, second) {
+        (Some(first), Some(second)) => Some(match [&first, &second].map(syntax::literal) {
+            [Some(_), Some(_)] => parse_quote!(::core::concat!(#first, "\n\n", #second)),
+            [Some(_), None] => second,
+            [None, _] => first,
+        }),
+        (first, second) => first.or(second),
+    }
+}
+
 pub(crate) fn named<'a>(
     attrs: &'a [Attribute],
     name: &'a str,

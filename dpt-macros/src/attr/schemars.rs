@@ -1,7 +1,7 @@
 //! `#[schemars(…)]`: what maps onto dpt's own options is honoured, and the rest is refused.
 
 use quote::ToTokens;
-use syn::{Attribute, Expr, Meta, Type, parse_quote};
+use syn::{Attribute, Expr, Meta, Type};
 
 use super::{FieldOptions, OptionList, list};
 use crate::findings::Findings;
@@ -38,14 +38,7 @@ impl Schemars {
     /// The description, or else the doc comment, under the title if there is one.
     pub fn description(&mut self, attrs: &[Attribute], findings: &mut Findings) -> Option<Expr> {
         let body = self.0.expr("description", findings).or_else(|| super::docs(attrs));
-        match (self.0.expr("title", findings), body) {
-            (Some(title), Some(body))
-                if [&title, &body].map(syntax::literal).iter().all(Option::is_some) =>
-            {
-                Some(parse_quote!(::core::concat!(#title, "\n\n", #body)))
-            }
-            (title, body) => body.or(title),
-        }
+        super::paragraphs(self.0.expr("title", findings), body)
     }
 
     /// The type that stands in for this one on the wire.

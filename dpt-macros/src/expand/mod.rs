@@ -16,7 +16,7 @@ use quote::{ToTokens, quote};
 use syn::{Path, parse_quote};
 
 use crate::ast::{Data, Schema, Source, Style};
-use crate::attr::SchemaOptions;
+use crate::attr::{self, SchemaOptions};
 use crate::findings::Findings;
 use crate::syntax;
 
@@ -54,18 +54,34 @@ pub(crate) fn optional(value: Option<impl ToTokens>) -> TokenStream {
     value.map_or_else(|| quote!(__dpt::None), |value| quote!(__dpt::Some(#value)))
 }
 
-/// The fields of the runtime's `Options` that say how a schema is asked for.
-pub(crate) fn asking(options: &SchemaOptions) -> TokenStream {
-    let SchemaOptions { embed, prompted, repair, .. } = options;
-    let template = optional(options.template.as_ref());
-    quote!(embed: #embed, prompted: #prompted, template: #template, repair: #repair)
+/// How the schema is asked for.
+fn options(schema: &Schema<'_>) -> TokenStream {
+    let SchemaOptions { embed, prompted, repair, template, .. } = &schema.options;
+    let template = optional(template.as_ref());
+    let own = quote!(embed: #embed, prompted: #prompted, template: #template, repair: #repair);
+    let only_input =
+        schema.bodies().first().and_then(|body| body.newtype()).filter(|_| schema.parameters);
+    let Some(input) = only_input else {
+        return quote!(__dpt::Options { #own, ..__dpt::Options::DEFAULT });
+    };
+    // The shape is the parameter's, so the function's name and description travel here.
+    let name = &schema.name.value;
+    let description =
+        optional(attr::paragraphs(schema.description.clone(), input.options.description.clone()));
+    let over = input
+        .typed()
+        .filter(|_| !input.is_opaque())
+        .map(|ty| quote!(.over(<#ty as __dpt::Typed>::OPTIONS)));
+    quote! {
+        __dpt::Options { name: __dpt::Some(#name), description: #description, plain_text: false, #own } #over
+    }
 }
 
 fn typed(schema: &Schema<'_>, assertions: &TokenStream) -> TokenStream {
     let ident = &schema.item.ident;
     let generics = bounds::typed(schema);
     let (impl_generics, type_generics, where_clause) = generics.split_for_impl();
-    let asking = asking(&schema.options);
+    let options = options(schema);
     let form = form(schema);
     let shape = shape::of(schema);
     let build = build::of(schema);
@@ -73,7 +89,7 @@ fn typed(schema: &Schema<'_>, assertions: &TokenStream) -> TokenStream {
         #[automatically_derived]
         #[diagnostic::do_not_recommend]
         impl #impl_generics __dpt::Typed for #ident #type_generics #where_clause {
-            const OPTIONS: __dpt::Options = __dpt::Options { #asking, ..__dpt::Options::DEFAULT };
+            const OPTIONS: __dpt::Options = #options;
             const FORM: __dpt::Form = #form;
 
             fn shape(__shapes: &mut __dpt::Shapes) -> __dpt::ShapeId {

@@ -4,7 +4,7 @@ mod names;
 mod rules;
 mod shadowing;
 
-pub(crate) use names::{provider_name, template};
+pub(crate) use names::provider_name;
 
 use proc_macro2::TokenStream;
 use quote::quote;
@@ -46,10 +46,11 @@ pub(crate) fn schema(schema: &Schema<'_>, findings: &mut Findings) {
 
 fn item(schema: &Schema<'_>, findings: &mut Findings) {
     let item = schema.item;
-    if !schema.parameters {
+    // The name of a type is made legal if it is ever sent.
+    if schema.options.name.is_some() && !schema.parameters {
         provider_name(&schema.name, findings);
     }
-    template(&schema.options, findings);
+    names::template(&schema.options, findings);
     refuse_field_attr(
         &item.attrs,
         "`#[field]` constrains a field; move it onto one, as in `struct Rating(#[field(max = 5)] u8);`",
@@ -81,15 +82,10 @@ fn refuse_field_attr(attrs: &[Attribute], message: &str, findings: &mut Findings
 fn field(schema: &Schema<'_>, field: &Field<'_>, findings: &mut Findings) {
     let ty = field.ty;
     if syntax::borrows(ty) && field.deserialize_with.is_none() {
-        let fix = match syntax::text(ty) {
-            text if text.ends_with("str") || text.ends_with("str>") => "use `String`",
-            text if text.ends_with(']') => "use a `Vec`",
-            _ => "use an owned type",
-        };
-        let what = if schema.parameters { "arguments are" } else { "fields are" };
+        let fix = owned_instead(ty);
         return findings.error(
             ty,
-            format!("{what} decoded from the model's JSON, so they cannot borrow; {fix}"),
+            format!("fields are decoded from the model's JSON, so they cannot borrow; {fix}"),
         );
     }
     match (&field.deserialize_with, &field.wire) {
@@ -154,4 +150,13 @@ fn enumeration(schema: &Schema<'_>, variants: &[Variant<'_>], findings: &mut Fin
 fn form(schema: &Schema<'_>, ty: &Type) -> TokenStream {
     let krate = &schema.options.krate;
     quote!(<#ty as #krate::Typed>::FORM)
+}
+
+/// What to write in place of a type that borrows.
+pub(crate) fn owned_instead(ty: &Type) -> &'static str {
+    match syntax::text(ty) {
+        text if text.ends_with("str") || text.ends_with("str>") => "use `String`",
+        text if text.ends_with(']') => "use a `Vec`",
+        _ => "use an owned type",
+    }
 }

@@ -6,19 +6,24 @@ mod choices;
 
 mod import;
 
+#[doc(hidden)]
 pub mod build;
 mod naming;
 
 mod contract;
 
+#[doc(hidden)]
 mod form;
 
 mod impls;
 
+#[doc(hidden)]
 mod rules;
 
+#[doc(hidden)]
 mod shape;
 
+#[doc(hidden)]
 mod spec;
 
 pub use bridge::{foreign_shape, json_schema};
@@ -84,6 +89,10 @@ pub trait ResponseSchema: 'static {
     #[doc(hidden)]
     const OPTIONS: Options;
 
+    /// It is an async function, which [`parse`](crate::parse) cannot run.
+    #[doc(hidden)]
+    const WAITS: bool = false;
+
     #[doc(hidden)]
     fn needs(_needs: &mut Needs) {}
 
@@ -105,6 +114,7 @@ impl<T: Typed + Send> ResponseSchema for T {
 
 /// What the attribute says about a schema that is asked for.
 #[derive(Debug, Clone, Copy)]
+#[doc(hidden)]
 pub struct Options {
     /// Else the name of the root shape.
     pub name: Option<&'static str>,
@@ -120,6 +130,7 @@ pub struct Options {
     pub repair: bool,
 }
 
+#[doc(hidden)]
 impl Options {
     pub const DEFAULT: Self = Self {
         name: None,
@@ -130,4 +141,17 @@ impl Options {
         template: None,
         repair: true,
     };
+
+    /// These options of a function, on top of those of its one parameter's type.
+    pub const fn over(self, input: Self) -> Self {
+        Self {
+            // Raw text is handed to decode in the wrapper.
+            embed: input.plain_text || self.embed && input.embed,
+            plain_text: input.plain_text,
+            prompted: self.prompted || input.prompted,
+            template: if self.template.is_some() { self.template } else { input.template },
+            repair: self.repair && input.repair,
+            ..self
+        }
+    }
 }

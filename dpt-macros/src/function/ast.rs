@@ -1,0 +1,247 @@
+//! A function, with each parameter sorted by where its value comes from.
+
+use proc_macro2::TokenStream;
+use serde_derive_internals::name::Name;
+use serde_derive_internals::ungroup;
+use syn::ext::IdentExt;
+use syn::{
+    Attribute, Expr, FnArg, GenericArgument, Ident, ItemFn, LitStr, Meta, Pat, PatType, Path,
+    PathArguments, ReturnType, Type, parse_quote,
+};
+
+use crate::attr::{self, OptionList};
+use crate::findings::Findings;
+use crate::syntax;
+
+pub(super) const INJECTIONS: [&str; 4] = ["context", "inject", "variable", "depends"];
+
+/// The attributes that describe what the model writes.
+pub(super) const DESCRIPTIONS: [&str; 4] = ["doc", "field", "serde", "schemars"];
+
+/// Which macro is on the function.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Role {
+    Schema,
+    Tool,
+    Dependency,
+}
+
+pub(super) struct Function<'a> {
+    pub role: Role,
+    pub item: &'a ItemFn,
+    pub args: &'a TokenStream,
+    pub krate: Path,
+    /// The type that stands for the function.
+    pub marker: Ident,
+    pub name: Name,
+    pub description: Option<Expr>,
+    pub parameters: Vec<Parameter<'a>>,
+    pub returns: Returns,
+}
+
+pub(super) struct Parameter<'a> {
+    pub original: &'a PatType,
+    pub ty: &'a Type,
+    /// `None` for a pattern.
+    pub ident: Option<&'a Ident>,
+    pub origin: Origin,
+}
+
+pub(super) enum Origin {
+    Model,
+    Context,
+    Provided,
+    Variable(String),
+    Depends(Expr),
+    /// Its attribute is wrong, which has been reported.
+    Unclear,
+}
+
+pub(super) struct Returns {
+    /// The return type, or the `T` of a `Result<T, _>`.
+    pub value: Type,
+    /// For a `Result`: its error type if that is written, else all of it.
+    pub error: Option<Type>,
+}
+
+impl Role {
+    pub fn attribute(self) -> &'static str {
+        match self {
+            Self::Schema => "`#[response_schema]`",
+            Self::Tool => "`#[tool]`",
+            Self::Dependency => "`#[dependency]`",
+        }
+    }
+}
+
+impl<'a> Function<'a> {
+    pub fn new(
+        role: Role,
+        args: &'a TokenStream,
+        item: &'a ItemFn,
+        findings: &mut Findings,
+    ) -> Self {
+        let parameters = item.sig.inputs.iter().filter_map(|input| match input {
+            FnArg::Typed(parameter) => Some(Parameter::new(parameter, findings)),
+            FnArg::Receiver(_) => None,
+        });
+        let parameters = parameters.collect();
+
+        // The derive reads a schema's options again, and reports what is wrong with them.
+        let unreported = &mut Findings::default();
+        let findings = if role == Role::Schema { unreported } else { findings };
+        let mut options = OptionList::parse(args.clone(), findings);
+        let ident = &item.sig.ident;
+        let (mut name, mut description, mut marker) = (None, None, None);
+        if role != Role::Dependency {
+            name = options.string("name", findings);
+            description = options.expr("description", findings);
+            marker = options.code("type_name", findings);
+        }
+        let krate = options.krate(findings);
+        options.finish(&format!("{} option", role.attribute()), findings);
+
+        Self {
+            role,
+            item,
+            args,
+            krate,
+            marker: marker.unwrap_or_else(|| ident.clone()),
+            name: name.as_ref().map_or_else(|| Name::from(&ident.unraw()), Name::from),
+            description: description.or_else(|| attr::docs(&item.attrs)),
+            parameters,
+            returns: Returns::new(&item.sig.output),
+        }
+    }
+
+    /// The parameters that the model writes.
+    pub fn inputs(&self) -> impl Iterator<Item = &Parameter<'a>> {
+        self.parameters.iter().filter(|parameter| matches!(parameter.origin, Origin::Model))
+    }
+
+    /// A schema function with one input asks for that input, and not for an object around it.
+    pub fn takes_bare_value(&self) -> bool {
+        self.role == Role::Schema && self.inputs().count() == 1
+    }
+
+    /// Whether this is the `&str` that borrows the raw reply.
+    pub fn lends_text(&self, input: &Parameter<'_>) -> bool {
+        self.takes_bare_value() && input.referent().is_some_and(|ty| syntax::is_named(ty, "str"))
+    }
+
+    pub fn is_method(&self) -> bool {
+        let signature = &self.item.sig;
+        signature.receiver().is_some()
+            || syntax::mentions(signature, &Ident::new("Self", signature.ident.span()))
+    }
+
+    pub fn has_dependencies(&self) -> bool {
+        self.parameters.iter().any(|parameter| matches!(parameter.origin, Origin::Depends(_)))
+    }
+}
+
+impl<'a> Parameter<'a> {
+    fn new(original: &'a PatType, findings: &mut Findings) -> Self {
+        let ident = match &*original.pat {
+            Pat::Ident(pattern) => Some(&pattern.ident),
+            _ => None,
+        };
+        let mut parameter = Self { original, ty: &original.ty, ident, origin: Origin::Model };
+        let mut injections = parameter.attrs(&INJECTIONS);
+        if let Some(attr) = injections.next() {
+            parameter.origin = parameter.injection(attr, findings).unwrap_or(Origin::Unclear);
+        }
+        if let Some(second) = injections.next() {
+            findings.error(
+                second,
+                "a parameter gets its value from one place; keep one of these attributes",
+            );
+            parameter.origin = Origin::Unclear;
+        }
+        parameter
+    }
+
+    fn injection(&self, attr: &Attribute, findings: &mut Findings) -> Option<Origin> {
+        let name = syntax::text(attr.path());
+        let (origin, fix) = match (&*name, &attr.meta) {
+            ("context", Meta::Path(_)) => return Some(Origin::Context),
+            ("inject", Meta::Path(_)) => return Some(Origin::Provided),
+            ("variable", meta) => {
+                let key = match meta {
+                    Meta::Path(_) => self.name(),
+                    _ => attr.parse_args().ok().as_ref().map(LitStr::value),
+                };
+                (
+                    key.map(Origin::Variable),
+                    "a variable is found by its name; write `#[variable] name: T` or `#[variable(\"name\")]`",
+                )
+            }
+            ("depends", _) => (
+                attr.parse_args().ok().map(Origin::Depends),
+                "`depends` needs the function that makes the value; write `#[depends(make_it)]`",
+            ),
+            _ => (
+                None,
+                "this value is found by its type, so the attribute takes no options; remove them",
+            ),
+        };
+        if origin.is_none() {
+            findings.error(attr, fix);
+        }
+        origin
+    }
+
+    pub fn attrs(
+        &self,
+        names: &'static [&'static str],
+    ) -> impl Iterator<Item = &'a Attribute> + use<'a> {
+        self.original
+            .attrs
+            .iter()
+            .filter(|attr| names.iter().any(|name| attr.path().is_ident(name)))
+    }
+
+    /// Its name, without the `_` that marks it unused.
+    pub fn name(&self) -> Option<String> {
+        let name = self.ident?.unraw().to_string();
+        Some(name.strip_prefix('_').unwrap_or(&name).to_owned())
+    }
+
+    /// The `T` of `&T`.
+    pub fn referent(&self) -> Option<&'a Type> {
+        match ungroup(self.ty) {
+            Type::Reference(reference) if reference.mutability.is_none() => Some(&reference.elem),
+            _ => None,
+        }
+    }
+}
+
+impl Returns {
+    fn new(output: &ReturnType) -> Self {
+        let unit = || parse_quote!(());
+        let ReturnType::Type(_, whole) = output else {
+            return Self { value: unit(), error: None };
+        };
+        let Some(result) = syntax::last_segment(whole).filter(|last| last.ident == "Result") else {
+            return Self { value: (**whole).clone(), error: None };
+        };
+        let arguments = match &result.arguments {
+            PathArguments::AngleBracketed(arguments) => arguments.args.iter().collect(),
+            _ => Vec::new(),
+        };
+        let mut types = arguments.into_iter().filter_map(|argument| match argument {
+            GenericArgument::Type(ty) => Some(ty.clone()),
+            _ => None,
+        });
+        Self {
+            value: types.next().unwrap_or_else(unit),
+            error: Some(types.next().unwrap_or_else(|| (**whole).clone())),
+        }
+    }
+
+    /// Whether the value can be an associated type: it has a name, and outlives the call.
+    pub fn is_owned(&self) -> bool {
+        let text = syntax::text(&self.value).replace("&'static", "").replace("'static", "");
+        !syntax::has_impl_trait(&self.value) && !text.contains(['&', '\''])
+    }
+}

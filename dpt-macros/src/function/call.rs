@@ -1,0 +1,132 @@
+//! Gathers a function's arguments and calls it.
+
+use proc_macro2::{Ident, TokenStream};
+use quote::{ToTokens, format_ident, quote};
+use syn::spanned::Spanned;
+use syn::{Expr, ExprPath};
+
+use super::ast::{Function, Origin, Parameter};
+use crate::syntax;
+
+/// The `needs` method: what must be there before the first request.
+pub(super) fn needs(function: &Function<'_>) -> TokenStream {
+    let statements = function.parameters.iter().filter_map(|parameter| {
+        let (ty, referent) = (parameter.ty, parameter.referent());
+        let statement = match &parameter.origin {
+            Origin::Provided => quote!(<#referent as __dpt::Provided>::require(__needs)),
+            Origin::Variable(name) => {
+                let read = variable(parameter, name);
+                quote!(__needs.variable(|__context| #read.map(|_: #ty| ())))
+            }
+            Origin::Depends(maker) => {
+                let maker = callable(maker);
+                quote!(__dpt::Callable::needs(&#maker, __needs))
+            }
+            Origin::Model | Origin::Context | Origin::Unclear => return None,
+        };
+        let cfg = parameter.attrs(&["cfg"]);
+        Some(quote!(#(#cfg)* #statement;))
+    });
+    quote!(fn needs(__needs: &mut __dpt::Needs) { #(#statements)* })
+}
+
+/// Statements that give an `Outcome`. `finish` turns the function's `__value` into a `Result`.
+pub(super) fn outcome(function: &Function<'_>, finish: &TokenStream) -> TokenStream {
+    let ident = &function.item.sig.ident;
+    let locals: Vec<Ident> =
+        (0..function.parameters.len()).map(|index| format_ident!("__argument{index}")).collect();
+    let cfgs: Vec<TokenStream> = function
+        .parameters
+        .iter()
+        .map(|each| each.attrs(&["cfg"]).map(ToTokens::to_token_stream).collect())
+        .collect();
+    let values = function.parameters.iter().map(|parameter| argument(function, parameter));
+    let wait = function.item.sig.asyncness.map(|_| quote!(.await));
+    let unwrap = function.returns.error.as_ref().map(|error| {
+        let failure = failure(&function.name.value, error);
+        quote!(.map_err(#failure)?)
+    });
+    let body = quote! {
+        #(#cfgs let #locals = #values;)*
+        let __value = #ident(#(#cfgs #locals),*) #wait #unwrap;
+        #finish
+    };
+    // Only the compiler knows whether a dependency is async.
+    if wait.is_some() || function.has_dependencies() {
+        quote! {
+            let __context = ::core::clone::Clone::clone(__context);
+            __dpt::Outcome::later(async move { let __context = &__context; #body })
+        }
+    } else {
+        quote!(__dpt::Outcome::now(move || { #body }))
+    }
+}
+
+fn argument(function: &Function<'_>, parameter: &Parameter<'_>) -> TokenStream {
+    let (ty, referent, ident) = (parameter.ty, parameter.referent(), parameter.ident);
+    match &parameter.origin {
+        Origin::Model if function.lends_text(parameter) => quote!(__input.0.as_str()),
+        Origin::Model if function.takes_bare_value() => quote!(__input.0),
+        Origin::Model => quote!(__input.#ident),
+        Origin::Context => quote!(<#referent as __dpt::IsContext>::lend(__context)),
+        Origin::Provided => quote!(<#referent as __dpt::Provided>::lend(__context)?),
+        Origin::Variable(name) => {
+            let read = variable(parameter, name);
+            quote!(#read.map_err(__dpt::Failure::Abort)?)
+        }
+        Origin::Depends(maker) => {
+            let failure = failure(&syntax::text(maker), maker);
+            let maker = callable(maker);
+            quote!(__dpt::depend::<#ty, _, _, _, _>(#maker, __context, #failure).await?)
+        }
+        Origin::Unclear => unreachable!("a function with an error is never called"),
+    }
+}
+
+fn variable(Parameter { ty, .. }: &Parameter<'_>, name: &str) -> TokenStream {
+    let optional = syntax::is_named(ty, "Option");
+    quote!(<#ty as __dpt::Variable>::read(__context, #name, #optional))
+}
+
+/// A closure that turns any error into a `Failure`, by the best method that its type allows.
+fn failure(function: &str, blame: &impl Spanned) -> TokenStream {
+    let method = Ident::new("failure", blame.span());
+    quote! {
+        |__error| {
+            #[allow(unused_imports)]
+            use __dpt::{ByDeref as _, ByDisplay as _, ByError as _};
+            (&&&__dpt::Raised(&__error)).#method(#function)
+        }
+    }
+}
+
+/// The dependency as a `Callable`.
+///
+/// A function under one of dpt's macros has a type of the same name, which knows how to call it.
+/// Importing the name brings that type if there is one, and leaves `Plain` in sight if not.
+fn callable(maker: &Expr) -> TokenStream {
+    match maker {
+        Expr::Path(path) if is_importable(path) => {
+            let alias = Ident::new("__Maker", path.span());
+            quote!({
+                #[allow(dead_code)]
+                type #alias = __dpt::Plain;
+                {
+                    use #path as #alias;
+                    <#alias as __dpt::Maker>::callable(#alias)
+                }
+            })
+        }
+        Expr::Paren(plain) => plain.expr.to_token_stream(),
+        other => quote!((#other)),
+    }
+}
+
+/// Whether the path is that of a free function, and not of an associated one such as `Pool::open`.
+fn is_importable(path: &ExprPath) -> bool {
+    path.qself.is_none()
+        && path.path.segments.iter().all(|segment| {
+            segment.arguments.is_none()
+                && !segment.ident.to_string().starts_with(char::is_uppercase)
+        })
+}

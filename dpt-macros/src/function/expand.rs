@@ -1,0 +1,198 @@
+//! Writes the function back without dpt's attributes, then its type and that type's impls.
+
+use proc_macro2::TokenStream;
+use quote::{ToTokens, quote};
+use syn::{FnArg, ItemFn, LitStr, parse_quote};
+
+use super::ast::{DESCRIPTIONS, Function, INJECTIONS, Parameter, Role};
+use super::call;
+use crate::expand::{optional, scoped};
+use crate::findings::Findings;
+use crate::{attr, syntax};
+
+pub(super) fn function(function: &Function<'_>, findings: &Findings) -> TokenStream {
+    let item = plain(function.item);
+    let errors = findings.compile_errors();
+    if function.is_method() {
+        return quote!(#errors #item);
+    }
+    let sound = findings.error_count() == 0;
+    let marker = marker(function);
+    let input = (function.role != Role::Dependency).then(|| input(function));
+    let role = match function.role {
+        Role::Schema => Some(response_schema(function, sound)),
+        Role::Tool => Some(tool(function, sound)),
+        Role::Dependency => None,
+    };
+    let is_dependency = function.role == Role::Dependency
+        || function.role == Role::Tool
+            && function.inputs().next().is_none()
+            && function.returns.is_owned();
+    let dependency = is_dependency.then(|| dependency(function, sound));
+    let assertions = &findings.assertions;
+    let impls =
+        scoped(&function.krate, &quote!(#input #role #dependency #(const _: () = #assertions;)*));
+    quote!(#errors #item #marker #impls)
+}
+
+fn plain(item: &ItemFn) -> ItemFn {
+    let mut item = item.clone();
+    // The parameters are owned because dpt demands it.
+    item.attrs.push(parse_quote!(#[allow(clippy::needless_pass_by_value)]));
+    for input in &mut item.sig.inputs {
+        if let FnArg::Typed(parameter) = input {
+            let ours = || INJECTIONS.iter().chain(&DESCRIPTIONS);
+            parameter.attrs.retain(|attr| !ours().any(|name| attr.path().is_ident(name)));
+        }
+    }
+    item
+}
+
+fn marker(function: &Function<'_>) -> TokenStream {
+    let (marker, visibility) = (&function.marker, &function.item.vis);
+    let docs = format!(
+        "The {} function `{}`, as a type.",
+        function.role.attribute(),
+        function.item.sig.ident
+    );
+    quote! {
+        #[doc = #docs]
+        #[allow(dead_code, non_camel_case_types)]
+        #[derive(::core::fmt::Debug, ::core::clone::Clone, ::core::marker::Copy)]
+        #visibility struct #marker {}
+    }
+}
+
+/// The struct of what the model writes. It leaves out what has been reported as wrong, so that the
+/// derive still checks the rest.
+fn input(function: &Function<'_>) -> TokenStream {
+    let generics = &function.item.sig.generics;
+    let field = |input: &Parameter<'_>| {
+        let ty =
+            if function.lends_text(input) { parse_quote!(__dpt::String) } else { input.ty.clone() };
+        if syntax::borrows(&ty) || syntax::has_impl_trait(&ty) || syntax::is_generic(&ty, generics)
+        {
+            return None;
+        }
+        let attrs = input.attrs(&DESCRIPTIONS).chain(input.attrs(&["cfg"]));
+        if function.takes_bare_value() {
+            return Some(quote!(#(#attrs)* #ty));
+        }
+        let (ident, name) = (input.ident?, input.name()?);
+        let renamed = attr::serde_option(&input.original.attrs, "rename").is_some();
+        let name = LitStr::new(&name, ident.span());
+        let rename = (!renamed).then(|| quote!(#[serde(rename = #name)]));
+        Some(quote!(#(#attrs)* #rename #ident: #ty))
+    };
+    let fields = function.inputs().filter_map(field);
+    let body = if function.takes_bare_value() {
+        quote!((#(#fields),*);)
+    } else {
+        quote!({ #(#fields),* })
+    };
+
+    let (krate, args) = (&function.krate, function.args);
+    let name = &function.name.value;
+    let header = if function.role == Role::Schema {
+        let docs = attr::named(&function.item.attrs, "doc");
+        quote!(#[dpt_schema(#args)] #(#docs)*)
+    } else {
+        quote!(#[dpt_schema(crate = #krate)])
+    };
+    quote! {
+        #[derive(__dpt::Typed)]
+        #[dpt_parameters]
+        #[serde(rename = #name)]
+        #header
+        pub struct __Input #body
+    }
+}
+
+fn response_schema(function: &Function<'_>, sound: bool) -> TokenStream {
+    let marker = &function.marker;
+    let output = output(function);
+    let waits = function.item.sig.asyncness.is_some();
+    let needs = sound.then(|| call::needs(function));
+    let finish = body(sound, || call::outcome(function, &quote!(__dpt::Ok(__value))));
+    quote! {
+        #[automatically_derived]
+        #[diagnostic::do_not_recommend]
+        impl __dpt::ResponseSchema for #marker {
+            type Output = #output;
+            type Input = __Input;
+
+            const OPTIONS: __dpt::Options = <__Input as __dpt::Typed>::OPTIONS;
+            const WAITS: __dpt::bool = #waits;
+
+            #needs
+
+            fn finish(__input: __Input, __context: &__dpt::Context) -> __dpt::Outcome<Self::Output> {
+                #finish
+            }
+        }
+    }
+}
+
+fn tool(function: &Function<'_>, sound: bool) -> TokenStream {
+    let (marker, name) = (&function.marker, &function.name.value);
+    let description = optional(function.description.as_ref());
+    let blocking = function.item.sig.asyncness.is_none();
+    let needs = sound.then(|| call::needs(function));
+    let call = body(sound, || {
+        let value = &function.returns.value;
+        let value = if syntax::has_impl_trait(value) { quote!(_) } else { value.to_token_stream() };
+        let outcome = call::outcome(
+            function,
+            &quote!(<#value as __dpt::ToolOutput>::render(&__value, #name)),
+        );
+        if blocking { quote!(__dpt::Outcome::wait({ #outcome })) } else { outcome }
+    });
+    quote! {
+        #[automatically_derived]
+        #[diagnostic::do_not_recommend]
+        impl __dpt::Tool for #marker {
+            const NAME: &'static __dpt::str = #name;
+            const DESCRIPTION: __dpt::Option<&'static __dpt::str> = #description;
+            const BLOCKING: __dpt::bool = #blocking;
+
+            type Input = __Input;
+
+            #needs
+
+            fn call(__input: __Input, __context: &__dpt::Context) -> __dpt::Outcome<__dpt::String> {
+                #call
+            }
+        }
+    }
+}
+
+fn dependency(function: &Function<'_>, sound: bool) -> TokenStream {
+    let marker = &function.marker;
+    let output = output(function);
+    let needs = sound.then(|| call::needs(function));
+    let make = body(sound, || call::outcome(function, &quote!(__dpt::Ok(__value))));
+    quote! {
+        #[automatically_derived]
+        impl __dpt::Dependency for #marker {
+            type Output = #output;
+
+            #needs
+
+            fn make(__context: &__dpt::Context) -> __dpt::Outcome<Self::Output> {
+                #make
+            }
+        }
+    }
+}
+
+/// The returned value's type, or one that does no harm beside the error about it.
+fn output(function: &Function<'_>) -> TokenStream {
+    let value = &function.returns.value;
+    let nameable =
+        function.returns.is_owned() && !syntax::is_generic(value, &function.item.sig.generics);
+    if nameable { value.to_token_stream() } else { quote!(__dpt::String) }
+}
+
+fn body(sound: bool, write: impl FnOnce() -> TokenStream) -> TokenStream {
+    if sound { write() } else { quote!(::core::unreachable!()) }
+}

@@ -1,0 +1,78 @@
+//! What a function gives.
+
+use std::marker::PhantomData;
+
+use futures_util::future::BoxFuture;
+use serde::Serialize;
+
+use super::Failure;
+use crate::{Error, ErrorKind};
+
+/// What a function gives, now or later.
+pub enum Outcome<T> {
+    Ready(Result<T, Failure>),
+    Pending(BoxFuture<'static, Result<T, Failure>>),
+}
+
+impl<T> Outcome<T> {
+    pub fn now(call: impl FnOnce() -> Result<T, Failure>) -> Self {
+        Self::Ready(call())
+    }
+
+    pub fn later(call: impl Future<Output = Result<T, Failure>> + Send + 'static) -> Self {
+        Self::Pending(Box::pin(call))
+    }
+
+    /// Keeps a sync tool, and the dependencies that it waits for, on the blocking thread that
+    /// it was called on.
+    pub fn wait(self) -> Self {
+        match self {
+            Self::Pending(future) => {
+                Self::Ready(tokio::runtime::Handle::current().block_on(future))
+            }
+            ready => ready,
+        }
+    }
+
+    pub async fn resolve(self) -> Result<T, Failure> {
+        match self {
+            Self::Ready(result) => result,
+            Self::Pending(future) => future.await,
+        }
+    }
+}
+
+#[diagnostic::on_unimplemented(
+    message = "a tool's result is sent to the model as JSON, and `{Self}` has no `Serialize`",
+    label = "derive `Serialize` on this type"
+)]
+pub trait ToolOutput {
+    /// A string as it is, and anything else as JSON.
+    fn render(&self, tool: &str) -> Result<String, Failure>;
+}
+
+#[diagnostic::do_not_recommend]
+impl<T: Serialize> ToolOutput for T {
+    fn render(&self, tool: &str) -> Result<String, Failure> {
+        let unquote = |json: String| {
+            if json.starts_with('"') { serde_json::from_str(&json) } else { Ok(json) }
+        };
+        serde_json::to_string(self).and_then(unquote).map_err(|cause| {
+            let message = format!("the result of `{tool}` cannot be written as JSON: {cause}");
+            Failure::Abort(Error::new(ErrorKind::Tool, message).with_cause(cause))
+        })
+    }
+}
+
+/// Tells a `Result` from other types: its inherent constant hides that of [`NoResult`].
+pub struct Returned<T>(PhantomData<T>);
+
+impl<T, E> Returned<Result<T, E>> {
+    pub const IS_RESULT: bool = true;
+}
+
+pub trait NoResult {
+    const IS_RESULT: bool = false;
+}
+
+impl<T> NoResult for Returned<T> {}
