@@ -5,7 +5,8 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Problem, Usage};
+use crate::decode::Rejection;
+use crate::{Attempt, Problem, Usage};
 
 /// A result whose error is [`Error`] unless said otherwise.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
@@ -21,7 +22,9 @@ pub(crate) struct Details {
     pub cause: Option<std::sync::Arc<dyn std::error::Error + Send + Sync>>,
     pub body: Option<String>,
     pub problems: Vec<Problem>,
+    pub attempts: Vec<Attempt>,
     pub usage: Usage,
+    pub cost: Option<f64>,
     pub status: Option<u16>,
     pub request_id: Option<String>,
     pub retry_after: Option<Duration>,
@@ -80,7 +83,9 @@ impl Error {
             cause: None,
             body: None,
             problems: Vec::new(),
+            attempts: Vec::new(),
             usage: Usage::default(),
+            cost: None,
             status: None,
             request_id: None,
             retry_after: None,
@@ -90,6 +95,23 @@ impl Error {
 
     pub(crate) fn config(message: impl Into<String>) -> Self {
         Self::new(ErrorKind::Config, message)
+    }
+
+    pub(crate) fn rejected(message: String, rejection: Rejection) -> Self {
+        let kind = if rejection.cut_off { ErrorKind::Truncated } else { ErrorKind::Invalid };
+        let mut error = Self::new(kind, message);
+        error.0.problems = rejection.problems;
+        error
+    }
+
+    /// A panic in the user's tool, schema function or validator.
+    pub(crate) fn panicked(name: &str, payload: &(dyn std::any::Any + Send)) -> Self {
+        let text = payload.downcast_ref::<String>().map(String::as_str);
+        let text = text.or_else(|| payload.downcast_ref::<&str>().copied()).unwrap_or("no message");
+        Self::new(
+            ErrorKind::Tool,
+            format!("`{name}` panicked: {text}; return an `Err` to let the model try again"),
+        )
     }
 
     /// Marks the failure as passing, so that the request is sent again, after `delay` if given.
@@ -135,6 +157,16 @@ impl Error {
     /// What the failed ask was charged for.
     pub fn usage(&self) -> Usage {
         self.0.usage
+    }
+
+    /// What the failed ask cost, if [`Prices`](crate::Prices) were given.
+    pub fn cost(&self) -> Option<f64> {
+        self.0.cost
+    }
+
+    /// Every request that was made, and what came of it.
+    pub fn attempts(&self) -> &[Attempt] {
+        &self.0.attempts
     }
 
     /// The HTTP status of the last response.

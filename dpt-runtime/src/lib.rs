@@ -7,11 +7,14 @@
 extern crate self as dpt;
 
 mod codec;
+mod agent;
+mod ask;
 
 mod decode;
 
 mod dialect;
 
+mod driver;
 mod error;
 
 mod function;
@@ -19,16 +22,23 @@ mod function;
 #[cfg(feature = "local")]
 mod local;
 
+#[cfg(doctest)]
+mod manual;
 mod message;
 
 pub mod model;
 
 mod provider;
 
+mod reply;
+mod run;
+
 mod schema;
+mod settings;
 
 pub mod testing;
 
+mod tool;
 mod transport;
 
 mod usage;
@@ -36,6 +46,9 @@ mod usage;
 #[doc(hidden)]
 #[path = "private.rs"]
 pub mod __private;
+
+pub use agent::{Agent, AgentBuilder, ModelSource};
+pub use ask::{Ask, PendingReply, parse, parse_async};
 
 pub use decode::{Problem, Repair};
 
@@ -47,10 +60,15 @@ pub use message::{Attachment, Message, Part, Role, ToolCall, ToolResult};
 
 pub use model::{BuiltIn, Cache, Citation, Effort, Model, Profile, ToolChoice};
 
+pub use reply::Reply;
+pub use run::{Attempt, AttemptOutcome};
+
 pub use schema::{MapKey, ResponseSchema, Typed, schema};
 
 pub use dpt_macros::{dependency, response_schema, tool};
 
+pub use settings::{Limits, Mode, Prices};
+pub use tool::{Approval, DynamicTool, PendingCall};
 pub use usage::Usage;
 
-pub use {schemars, serde, serde_json};
+pub use {reqwest, schemars, serde, serde_json};

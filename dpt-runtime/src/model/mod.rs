@@ -39,3 +39,25 @@ pub trait Model: Send + Sync + 'static {
         Preview::of(self.id(), request)
     }
 }
+
+impl<M: Model + ?Sized> Model for std::sync::Arc<M> {
+    fn id(&self) -> &str {
+        (**self).id()
+    }
+
+    fn profile(&self) -> Profile {
+        (**self).profile()
+    }
+
+    fn respond<'a>(
+        &'a self,
+        request: &'a Request,
+        sink: Option<&'a Sink>,
+    ) -> BoxFuture<'a, Result<Response>> {
+        (**self).respond(request, sink)
+    }
+
+    fn preview(&self, request: &Request) -> Result<Preview> {
+        (**self).preview(request)
+    }
+}

@@ -76,6 +76,12 @@ pub enum ToolChoice {
     Named(String),
 }
 
+impl From<&str> for ToolChoice {
+    fn from(name: &str) -> Self {
+        Self::Named(name.to_owned())
+    }
+}
+
 /// A tool that the provider runs itself.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]

@@ -1,0 +1,116 @@
+//! An agent: a model and the settings to ask it with.
+
+mod builder;
+mod route;
+
+use std::fmt;
+use std::marker::PhantomData;
+use std::sync::Arc;
+
+pub use builder::AgentBuilder;
+pub use route::ModelSource;
+pub(crate) use route::Route;
+
+use crate::ask::Target;
+use crate::schema::{Contract, Overrides};
+use crate::settings::Settings;
+use crate::{Ask, Model, Profile, ResponseSchema, Result};
+
+/// A model and the settings to ask it with. Cheap to clone; clones share their connections.
+///
+/// `S` is the default schema, which [`run`](Self::run) uses.
+///
+/// ```no_run
+/// # async fn example() -> dpt::Result<()> {
+/// let agent = dpt::Agent::new("anthropic/claude-sonnet-5-6")?;
+/// let primes = agent.ask::<Vec<u32>>("List the primes below 20.").await?;
+/// # Ok(()) }
+/// ```
+pub struct Agent<S = String> {
+    pub(crate) shared: Arc<Shared>,
+    default_schema: PhantomData<fn() -> S>,
+}
+
+pub(crate) struct Shared {
+    pub name: Option<Arc<str>>,
+    /// The model, then its fallbacks. Never empty.
+    pub routes: Arc<[Route]>,
+    pub settings: Arc<Settings>,
+    /// The default schema's contract, with `overrides` applied once.
+    pub contract: Arc<Contract>,
+    pub overrides: Overrides,
+}
+
+impl Agent {
+    /// An agent with default settings.
+    ///
+    /// # Errors
+    /// `Config`, for an unknown provider, a missing key or a bad URL.
+    pub fn new(model: impl Into<ModelSource>) -> Result<Self> {
+        Self::builder(model).build()
+    }
+
+    /// An agent with default settings for the model that `DPT_MODEL` names.
+    ///
+    /// # Errors
+    /// As [`new`](Self::new), and when `DPT_MODEL` is not set and the `local` feature is off.
+    pub fn from_env() -> Result<Self> {
+        Self::builder_from_env().build()
+    }
+
+    /// Starts an agent for a model string such as `openai/gpt-6.1-terra`, or for a [`Model`].
+    pub fn builder(model: impl Into<ModelSource>) -> AgentBuilder {
+        AgentBuilder::new(model.into())
+    }
+
+    /// Starts an agent for the model that `DPT_MODEL` names.
+    ///
+    /// When that is not set, the `local` feature supplies a small embedded model.
+    pub fn builder_from_env() -> AgentBuilder {
+        AgentBuilder::new(ModelSource::from_env())
+    }
+}
+
+impl<D> Agent<D> {
+    /// Asks for an `S`, whatever the default schema is.
+    pub fn ask<S: ResponseSchema>(&self, prompt: impl Into<String>) -> Ask<S, D> {
+        Ask::new(self.clone(), Target::of(), prompt.into())
+    }
+
+    /// Asks for the default schema.
+    pub fn run(&self, prompt: impl Into<String>) -> Ask<D, D>
+    where
+        D: ResponseSchema,
+    {
+        Ask::new(self.clone(), Target::default_of(&self.shared), prompt.into())
+    }
+
+    /// The model behind the agent, to wrap, record or give to another agent.
+    pub fn model(&self) -> Arc<dyn Model> {
+        Arc::clone(&self.primary().model)
+    }
+
+    /// What the agent takes its model to be able to do.
+    pub fn profile(&self) -> &Profile {
+        &self.primary().profile
+    }
+
+    pub(crate) fn primary(&self) -> &Route {
+        &self.shared.routes[0]
+    }
+}
+
+impl<S> Clone for Agent<S> {
+    fn clone(&self) -> Self {
+        Self { shared: Arc::clone(&self.shared), default_schema: PhantomData }
+    }
+}
+
+impl<S> fmt::Debug for Agent<S> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Agent")
+            .field("name", &self.shared.name)
+            .field("model", &self.primary().model.id())
+            .finish_non_exhaustive()
+    }
+}

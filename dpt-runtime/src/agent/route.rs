@@ -1,0 +1,99 @@
+//! The ways to name a model, and what an agent keeps of each.
+
+use std::sync::Arc;
+
+use crate::provider::{self, Connection};
+use crate::{Agent, Error, Model, Prices, Profile, Result};
+
+/// A model that an ask can be sent to.
+#[derive(Clone)]
+pub(crate) struct Route {
+    pub model: Arc<dyn Model>,
+    pub profile: Arc<Profile>,
+    /// Set when it came from another agent that had prices.
+    pub prices: Option<Prices>,
+}
+
+impl Route {
+    fn new(model: Arc<dyn Model>) -> Self {
+        Self { profile: Arc::new(model.profile()), model, prices: None }
+    }
+}
+
+/// What names a model: a model string, a [`Model`], or another [`Agent`], whose model is then shared.
+pub struct ModelSource(Source);
+
+enum Source {
+    Named(String),
+    Ready(Route),
+    Unset,
+}
+
+impl ModelSource {
+    pub(super) fn from_env() -> Self {
+        match std::env::var("DPT_MODEL") {
+            Ok(name) if !name.trim().is_empty() => name.trim().into(),
+            _ => Self(Source::Unset),
+        }
+    }
+
+    pub(super) fn is_named(&self) -> bool {
+        !matches!(self.0, Source::Ready(_))
+    }
+
+    pub(super) fn resolve(self, connection: &Connection) -> Result<Route> {
+        match self.0 {
+            Source::Named(name) => provider::resolve(&name, connection).map(Route::new),
+            Source::Ready(route) => Ok(route),
+            #[cfg(feature = "local")]
+            Source::Unset => {
+                provider::resolve(crate::local::DEFAULT_MODEL, connection).map(Route::new)
+            }
+            #[cfg(not(feature = "local"))]
+            Source::Unset => Err(Error::config(
+                "no model is chosen: set DPT_MODEL to one such as `anthropic/claude-sonnet-5-6`, with its \
+                 provider's API key, or turn on the `local` feature to run a small model in this process",
+            )),
+        }
+    }
+}
+
+impl From<String> for ModelSource {
+    fn from(name: String) -> Self {
+        Self(Source::Named(name))
+    }
+}
+
+impl From<&str> for ModelSource {
+    fn from(name: &str) -> Self {
+        name.to_owned().into()
+    }
+}
+
+impl From<&String> for ModelSource {
+    fn from(name: &String) -> Self {
+        name.clone().into()
+    }
+}
+
+impl<M: Model> From<M> for ModelSource {
+    fn from(model: M) -> Self {
+        Self(Source::Ready(Route::new(Arc::new(model))))
+    }
+}
+
+impl<S> From<&Agent<S>> for ModelSource {
+    fn from(agent: &Agent<S>) -> Self {
+        let route = agent.primary();
+        Self(Source::Ready(Route {
+            prices: agent.shared.settings.prices.or(route.prices),
+            ..route.clone()
+        }))
+    }
+}
+
+impl<S> From<Agent<S>> for ModelSource {
+    fn from(agent: Agent<S>) -> Self {
+        (&agent).into()
+    }
+}

@@ -1,0 +1,45 @@
+//! Waits for an ask from sync code.
+
+use std::sync::LazyLock;
+use std::{io, panic, thread};
+
+use tokio::runtime::{Builder, Handle, Runtime};
+
+use crate::{Error, Result};
+
+/// Shared, so that connections outlive a call. It has no thread: those who wait drive it.
+static SHARED: LazyLock<io::Result<Runtime>> = LazyLock::new(runtime);
+
+pub(crate) fn wait<T: Send>(future: impl Future<Output = Result<T>> + Send) -> Result<T> {
+    if Handle::try_current().is_err() {
+        return SHARED.as_ref().map_err(cannot_start)?.block_on(future);
+    }
+
+    // Tokio panics if a thread of one runtime waits on another, so a new thread waits. It cannot
+    // use the shared runtime, since the caller may be a tool that is holding that one up.
+    let span = tracing::Span::current();
+    let subscriber = tracing::dispatcher::get_default(Clone::clone);
+    let work = move || {
+        let runtime = runtime().map_err(|cause| cannot_start(&cause))?;
+        let result = tracing::dispatcher::with_default(&subscriber, || {
+            span.in_scope(|| runtime.block_on(future))
+        });
+        // A sync tool that outlived the time-out must not hold up the result.
+        runtime.shutdown_background();
+        result
+    };
+    thread::scope(|scope| {
+        let worker = thread::Builder::new()
+            .spawn_scoped(scope, work)
+            .map_err(|cause| cannot_start(&cause))?;
+        worker.join().unwrap_or_else(|payload| panic::resume_unwind(payload))
+    })
+}
+
+fn runtime() -> io::Result<Runtime> {
+    Builder::new_current_thread().enable_all().build()
+}
+
+fn cannot_start(cause: &io::Error) -> Error {
+    Error::config(format!("cannot start a runtime to wait on: {cause}; await the ask instead"))
+}

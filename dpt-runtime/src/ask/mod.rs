@@ -1,0 +1,191 @@
+//! One ask, from its builder to the future that carries it out.
+
+mod blocking;
+mod parse;
+mod target;
+
+use std::fmt;
+use std::pin::Pin;
+use std::sync::Arc;
+use std::task::Poll;
+
+use futures_util::future::BoxFuture;
+pub use parse::{parse, parse_async};
+pub(crate) use target::{Target, Verdict};
+
+use crate::driver::Driver;
+use crate::model::{Preview, Sink};
+use crate::run::{Run, Setup};
+use crate::schema::Overrides;
+use crate::settings::{Settings, settings_methods};
+use crate::{Agent, Attachment, Message, Part, Reply, ResponseSchema, Result, Role};
+
+/// A question that has not been sent. `.await` it for the value, or see [`reply`](Self::reply).
+///
+/// `S` is what is asked for, and `D` the agent's default schema.
+#[must_use = "an ask does nothing until it is awaited"]
+pub struct Ask<S: ResponseSchema, D = String> {
+    pub(crate) agent: Agent<D>,
+    pub(crate) target: Target<S>,
+    pub(crate) settings: Arc<Settings>,
+    pub(crate) prompt: String,
+    pub(crate) attachments: Vec<Attachment>,
+    pub(crate) history: Vec<Message>,
+}
+
+impl<S: ResponseSchema, D> Ask<S, D> {
+    pub(crate) fn new(agent: Agent<D>, target: Target<S>, prompt: String) -> Self {
+        let settings = Arc::clone(&agent.shared.settings);
+        Self { agent, target, settings, prompt, attachments: Vec::new(), history: Vec::new() }
+    }
+
+    /// Adds an image or a PDF to the prompt.
+    pub fn attach(mut self, attachment: impl Into<Attachment>) -> Self {
+        self.attachments.push(attachment.into());
+        self
+    }
+
+    /// Sets the conversation that comes before the prompt, such as stored [`Reply::messages`].
+    pub fn history(mut self, messages: impl IntoIterator<Item = impl Into<Message>>) -> Self {
+        self.history = messages.into_iter().map(Into::into).collect();
+        self
+    }
+
+    settings_methods!();
+
+    /// Shows the first request without sending it.
+    ///
+    /// # Errors
+    /// `Config`, wherever sending the ask would give one.
+    pub fn preview(&self) -> Result<Preview> {
+        let attachments =
+            self.attachments.iter().cloned().map(Attachment::load_now).collect::<Result<_>>()?;
+        let messages = conversation(self.history.clone(), self.prompt.clone(), attachments);
+        let run = Run::new(self.setup()?, messages)?;
+        run.model().preview(run.request())
+    }
+
+    fn setup(&self) -> Result<Setup> {
+        self.settings.check()?;
+        let contract = self.target.contract()?;
+        Target::<S>::check_needs(&contract, &self.settings.injected)?;
+        self.settings
+            .tools
+            .iter()
+            .try_for_each(|tool| tool.check_needs(&self.settings.injected))?;
+        let routes = Arc::clone(&self.agent.shared.routes);
+        Ok(Setup { routes, settings: Arc::clone(&self.settings), contract, options: S::OPTIONS })
+    }
+
+    fn settings_mut(&mut self) -> &mut Settings {
+        Arc::make_mut(&mut self.settings)
+    }
+
+    fn overrides_mut(&mut self) -> &mut Overrides {
+        self.target.overrides_mut()
+    }
+}
+
+impl<S: ResponseSchema, D: 'static> Ask<S, D> {
+    /// Asks for the value together with its text, reasoning, usage and conversation.
+    pub fn reply(self) -> PendingReply<S::Output, D> {
+        PendingReply(self.drive(None))
+    }
+
+    /// Waits for the value on this thread. It needs no runtime, and is safe inside one.
+    ///
+    /// # Errors
+    /// Those of awaiting the ask.
+    pub fn blocking(self) -> Result<S::Output> {
+        blocking::wait(self.into_future())
+    }
+
+    pub(crate) fn drive(
+        self,
+        sink: Option<Arc<Sink>>,
+    ) -> BoxFuture<'static, Result<Reply<S::Output, D>>> {
+        Box::pin(self.carry_out(sink))
+    }
+
+    async fn carry_out(self, sink: Option<Arc<Sink>>) -> Result<Reply<S::Output, D>> {
+        let setup = self.setup()?;
+        let mut attachments = Vec::with_capacity(self.attachments.len());
+        for attachment in self.attachments {
+            attachments.push(attachment.load().await?);
+        }
+        let run = Run::new(setup, conversation(self.history, self.prompt, attachments))?;
+        let driver = Driver::new(run, sink, self.agent.shared.name.as_deref());
+        let (output, record) = driver.finish(&self.target).await?;
+        Ok(Reply::new(output, record, self.agent))
+    }
+}
+
+fn conversation(
+    mut history: Vec<Message>,
+    prompt: String,
+    attachments: Vec<Attachment>,
+) -> Vec<Message> {
+    let text = (!prompt.is_empty() || attachments.is_empty()).then_some(Part::Text(prompt));
+    let parts = text.into_iter().chain(attachments.into_iter().map(Part::Attachment));
+    history.push(Message::new(Role::User, parts.collect()));
+    history
+}
+
+impl<S: ResponseSchema, D: 'static> IntoFuture for Ask<S, D> {
+    type Output = Result<S::Output>;
+    type IntoFuture = BoxFuture<'static, Self::Output>;
+
+    fn into_future(self) -> Self::IntoFuture {
+        Box::pin(futures_util::TryFutureExt::map_ok(self.carry_out(None), |reply| reply.output))
+    }
+}
+
+impl<S: ResponseSchema, D> Clone for Ask<S, D> {
+    fn clone(&self) -> Self {
+        Self {
+            agent: self.agent.clone(),
+            target: self.target.clone(),
+            settings: Arc::clone(&self.settings),
+            prompt: self.prompt.clone(),
+            attachments: self.attachments.clone(),
+            history: self.history.clone(),
+        }
+    }
+}
+
+impl<S: ResponseSchema, D> fmt::Debug for Ask<S, D> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Ask")
+            .field("agent", &self.agent)
+            .field("prompt", &self.prompt)
+            .finish_non_exhaustive()
+    }
+}
+
+/// The future of a [`Reply`].
+#[must_use = "an ask does nothing until it is awaited"]
+pub struct PendingReply<T, D = String>(BoxFuture<'static, Result<Reply<T, D>>>);
+
+impl<T: Send, D> PendingReply<T, D> {
+    /// Waits for the reply on this thread. It needs no runtime, and is safe inside one.
+    ///
+    /// # Errors
+    /// Those of awaiting it.
+    pub fn blocking(self) -> Result<Reply<T, D>> {
+        blocking::wait(self)
+    }
+}
+
+impl<T, D> Future for PendingReply<T, D> {
+    type Output = Result<Reply<T, D>>;
+
+    fn poll(mut self: Pin<&mut Self>, context: &mut std::task::Context<'_>) -> Poll<Self::Output> {
+        self.0.as_mut().poll(context)
+    }
+}
+
+impl<T, D> fmt::Debug for PendingReply<T, D> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("PendingReply").finish_non_exhaustive()
+    }
+}

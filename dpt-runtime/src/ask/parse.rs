@@ -1,0 +1,63 @@
+//! Decoding with no model.
+
+use futures_util::FutureExt;
+
+use super::{Target, Verdict};
+use crate::decode::Reading;
+use crate::dialect::Lowering;
+use crate::run::feedback;
+use crate::{Context, Error, ErrorKind, ResponseSchema, Result};
+
+/// Reads a model's text as an `S`, with the repairs, clamps and checks of an ask.
+///
+/// ```
+/// let sizes = dpt::parse::<Vec<u8>>("Sure! ```json\n{\"data\": [1, \"2\",]}\n```")?;
+/// assert_eq!(sizes, [1, 2]);
+/// # Ok::<(), dpt::Error>(())
+/// ```
+///
+/// # Errors
+/// `Invalid`, `Truncated` or `Empty`, as an ask would give. `Config` for a function that has to wait,
+/// which needs [`parse_async`], or that has injected values.
+pub fn parse<S: ResponseSchema>(text: &str) -> Result<S::Output> {
+    let must_wait = || Error::config("this schema is an async function; use `dpt::parse_async`");
+    // Not even started, since it may need a runtime that is not there.
+    if S::WAITS {
+        return Err(must_wait());
+    }
+    parse_async::<S>(text).now_or_never().unwrap_or_else(|| Err(must_wait()))
+}
+
+/// [`parse`] for a `#[response_schema]` function, sync or async.
+///
+/// # Errors
+/// As [`parse`], and `Tool` if the function aborts or panics.
+pub async fn parse_async<S: ResponseSchema>(text: &str) -> Result<S::Output> {
+    let target = Target::<S>::of();
+    let contract = target.contract()?;
+    let context = Context { attempt: 1, ..Context::default() };
+    Target::<S>::check_needs(&contract, &context.injected)?;
+
+    let name = &contract.name;
+    if !S::OPTIONS.plain_text && text.trim().is_empty() {
+        return Err(Error::new(ErrorKind::Empty, format!("no `{name}` in the text: it is empty"))
+            .with_body(text));
+    }
+    let reading = Reading {
+        contract: &contract,
+        lowering: Lowering::default(),
+        repair: S::OPTIONS.repair,
+        sources: &[],
+        reasoning: None,
+    };
+    match target.judge(&[text], reading, || context).await? {
+        Verdict::Valid(decoded) => Ok(decoded.value),
+        Verdict::Invalid(rejection) => {
+            let message = format!(
+                "no valid `{name}` in the text: {}",
+                feedback::summary(&rejection.problems)
+            );
+            Err(Error::rejected(message, rejection).with_body(text))
+        }
+    }
+}

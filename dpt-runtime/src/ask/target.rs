@@ -1,0 +1,118 @@
+//! What an ask is after, and the one typed step: turning text into it.
+
+use std::any::Any;
+use std::panic::AssertUnwindSafe;
+use std::sync::Arc;
+
+use futures_util::FutureExt;
+
+use crate::agent::Shared;
+use crate::decode::{self, Decoded, Reading, Rejection};
+use crate::function::{Failure, Injected, Needs};
+use crate::schema::{Contract, Overrides};
+use crate::{Context, Error, Problem, ResponseSchema, Result};
+
+/// A check of the decoded input that only exists at run time.
+pub(crate) type Check<T> = Arc<dyn Fn(&T) -> Vec<Problem> + Send + Sync>;
+
+pub(crate) struct Target<S: ResponseSchema> {
+    base: Arc<Contract>,
+    overrides: Overrides,
+    /// `base` with `overrides` applied, when an agent has done that already.
+    ready: Option<Arc<Contract>>,
+    check: Option<Check<S::Input>>,
+}
+
+/// What became of an answer.
+pub(crate) enum Verdict<T> {
+    Valid(Decoded<T>),
+    Invalid(Rejection),
+}
+
+impl<S: ResponseSchema> Target<S> {
+    pub fn of() -> Self {
+        Self::new(Contract::of::<S, S::Input>(&S::OPTIONS), None)
+    }
+
+    pub fn new(contract: Arc<Contract>, check: Option<Check<S::Input>>) -> Self {
+        Self { base: contract, overrides: Overrides::default(), ready: None, check }
+    }
+
+    pub fn default_of(agent: &Shared) -> Self {
+        Self {
+            overrides: agent.overrides.clone(),
+            ready: Some(Arc::clone(&agent.contract)),
+            ..Self::of()
+        }
+    }
+
+    pub fn overrides_mut(&mut self) -> &mut Overrides {
+        self.ready = None;
+        &mut self.overrides
+    }
+
+    pub fn contract(&self) -> Result<Arc<Contract>> {
+        self.ready.clone().map_or_else(|| self.base.with(&self.overrides), Ok)
+    }
+
+    pub fn check_needs(contract: &Contract, injected: &Injected) -> Result<()> {
+        let mut needs = Needs::default();
+        S::needs(&mut needs);
+        needs.check(&contract.name, injected)
+    }
+
+    /// Decodes the blocks and runs the schema's function on the result. A panic in either is an error.
+    pub async fn judge(
+        &self,
+        blocks: &[&str],
+        reading: Reading<'_>,
+        context: impl FnOnce() -> Context,
+    ) -> Result<Verdict<S::Output>> {
+        let judging = async {
+            let Decoded { value, repairs, block, valid_blocks } = match self.read(blocks, reading) {
+                Ok(decoded) => decoded,
+                Err(rejection) => return Ok(Verdict::Invalid(rejection)),
+            };
+            match S::finish(value, &context()).resolve().await {
+                Ok(value) => Ok(Verdict::Valid(Decoded { value, repairs, block, valid_blocks })),
+                Err(Failure::Retry(why)) => {
+                    Ok(Verdict::Invalid(Rejection::of(vec![Problem::whole(why)])))
+                }
+                Err(Failure::Abort(error)) => Err(error),
+            }
+        };
+        let outcome = AssertUnwindSafe(judging).catch_unwind().await;
+        outcome.unwrap_or_else(|payload| Err(Error::panicked(&reading.contract.name, &*payload)))
+    }
+
+    fn read(&self, blocks: &[&str], reading: Reading<'_>) -> Result<Decoded<S::Input>, Rejection> {
+        let decoded = match S::OPTIONS.plain_text.then(|| cast(blocks.concat())).flatten() {
+            Some(value) => Decoded { value, repairs: Vec::new(), block: None, valid_blocks: 1 },
+            None => decode::decode(blocks, reading)?,
+        };
+        let problems = self.check.as_ref().map(|check| check(&decoded.value)).unwrap_or_default();
+        if problems.is_empty() { Ok(decoded) } else { Err(Rejection::of(problems)) }
+    }
+}
+
+/// The text, if `T` is `String`.
+fn cast<T: 'static>(text: String) -> Option<T> {
+    (&mut Some(text) as &mut dyn Any).downcast_mut::<Option<T>>()?.take()
+}
+
+impl Rejection {
+    pub(crate) fn of(problems: Vec<Problem>) -> Self {
+        Self { cut_off: false, problems, patch: None }
+    }
+}
+
+impl<S: ResponseSchema> Clone for Target<S> {
+    fn clone(&self) -> Self {
+        Self {
+            base: Arc::clone(&self.base),
+            overrides: self.overrides.clone(),
+            ready: self.ready.clone(),
+            check: self.check.clone(),
+        }
+    }
+}

@@ -1,0 +1,168 @@
+//! Carries out a [`Run`]: sends its requests, calls its tools and keeps its time. It decides nothing.
+
+mod spans;
+mod tools;
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use tokio::time::Instant;
+use tracing::{Instrument, Span};
+
+use crate::ask::{Target, Verdict};
+use crate::decode::Decoded;
+use crate::model::{Delta, Response, Sink};
+use crate::run::{Record, Run, Step};
+use crate::{Error, ErrorKind, Part, ResponseSchema, Result};
+
+pub(crate) struct Driver {
+    run: Run,
+    sink: Option<Arc<Sink>>,
+    span: Span,
+    started: Instant,
+}
+
+impl Driver {
+    pub fn new(run: Run, sink: Option<Arc<Sink>>, agent_name: Option<&str>) -> Self {
+        Self { span: spans::ask(&run, agent_name), run, sink, started: Instant::now() }
+    }
+
+    pub async fn finish<S: ResponseSchema>(
+        mut self,
+        target: &Target<S>,
+    ) -> Result<(S::Output, Record)> {
+        let (timeout, span) = (self.run.settings().timeout, self.span.clone());
+        let outcome =
+            tokio::time::timeout(timeout, self.until_valid(target).instrument(span)).await;
+        let outcome = outcome.unwrap_or_else(|_| Err(self.timed_out()));
+        spans::close_ask(&self.span, &self.run, outcome.as_ref().err());
+        match outcome {
+            Ok((decoded, merged)) => Ok(self.run.accept(decoded, merged)),
+            Err(error) => Err(self.run.into_error(error)),
+        }
+    }
+
+    /// The value and, if values were merged into an earlier answer to get it, the merged text.
+    async fn until_valid<S: ResponseSchema>(
+        &mut self,
+        target: &Target<S>,
+    ) -> Result<(Decoded<S::Output>, Option<String>)> {
+        loop {
+            self.until_answer().await?;
+            let run = &self.run;
+            let rejection = match run.answer() {
+                Err(rejection) => rejection,
+                Ok(blocks) => {
+                    let (merged, unmended) = match run.merge(&blocks) {
+                        Some(Ok(merged)) => (Some(merged), None),
+                        // The model may have sent the whole answer again instead.
+                        Some(Err(unmended)) => (None, Some(unmended)),
+                        None => (None, None),
+                    };
+                    if let (Some(sink), Some(merged)) = (&self.sink, &merged) {
+                        sink.rewritten(merged);
+                    }
+                    let texts = merged.as_deref().map_or(blocks, |merged| vec![merged]);
+                    match target.judge(&texts, run.answer_reading(), || run.context()).await? {
+                        Verdict::Valid(decoded) => {
+                            if let (Some(sink), Some(_)) = (&self.sink, &unmended) {
+                                sink.rewritten(&texts.concat());
+                            }
+                            return Ok((decoded, merged));
+                        }
+                        Verdict::Invalid(rejection) => unmended.unwrap_or(rejection),
+                    }
+                }
+            };
+            self.run.reject(rejection)?;
+        }
+    }
+
+    async fn until_answer(&mut self) -> Result<()> {
+        loop {
+            let response = self.respond().await?;
+            match self.run.on_response(response)? {
+                Step::Judge => return Ok(()),
+                Step::Send => {}
+                Step::Tools(calls) => {
+                    // Boxed, so that an ask with no tools does not carry this future's size.
+                    let results =
+                        Box::pin(tools::answer_all(&self.run, calls, self.sink.as_deref())).await?;
+                    self.run.on_results(results);
+                }
+            }
+        }
+    }
+
+    async fn respond(&mut self) -> Result<Response> {
+        loop {
+            self.run.check_limits(0)?;
+            // The time-out only fires when the future waits, which it never does on an instant model.
+            if !self.run.record().attempts.is_empty() {
+                tokio::task::yield_now().await;
+            }
+            let sink = self.sink.as_deref();
+            if let Some(sink) = sink {
+                sink.begin(self.run.expectation());
+            }
+
+            let span = spans::request(&self.run);
+            let outcome =
+                self.run.model().respond(self.run.request(), sink).instrument(span.clone()).await;
+            spans::close_request(&span, &self.run, &outcome);
+            match outcome {
+                Ok(response) => {
+                    if let Some(sink) = sink {
+                        show_whole(sink, &response);
+                        sink.flush().await;
+                    }
+                    return Ok(response);
+                }
+                Err(error) => {
+                    let wait = self.run.on_error(
+                        error,
+                        sink.is_some_and(Sink::shown),
+                        self.time_left(),
+                    )?;
+                    tokio::time::sleep(wait).await;
+                }
+            }
+        }
+    }
+
+    fn time_left(&self) -> Duration {
+        self.run.settings().timeout.saturating_sub(self.started.elapsed())
+    }
+
+    fn timed_out(&self) -> Error {
+        let (name, model, timeout) =
+            (&self.run.contract().name, self.run.model().id(), self.run.settings().timeout);
+        Error::new(
+            ErrorKind::Timeout,
+            format!("no `{name}` from `{model}` within {timeout:?}; raise `timeout`"),
+        )
+    }
+}
+
+/// Streams the response of a model that did not.
+fn show_whole(sink: &Sink, response: &Response) {
+    if sink.shown() {
+        return;
+    }
+    let mut index = 0;
+    for part in &response.parts {
+        match part {
+            Part::Text(text) => {
+                sink.push(Delta::NewText);
+                sink.push(Delta::Text(text));
+            }
+            Part::Reasoning(text) => sink.push(Delta::Reasoning(text)),
+            Part::ToolCall(call) => {
+                sink.push(Delta::ToolCall { index, name: &call.name });
+                sink.push(Delta::Arguments { index, text: &call.arguments });
+                index += 1;
+            }
+            _ => {}
+        }
+    }
+}

@@ -1,0 +1,173 @@
+//! An answer's way to a verdict, and the re-ask that follows a bad one.
+
+use super::plan::lowered_or_standard;
+use super::{AttemptOutcome, Body, Mending, Phase, Record, Run, feedback};
+use crate::decode::{Decoded, Patch, Reading, Rejection};
+use crate::{Error, Message, Mode, Part, Problem, Result, Role, ToolResult};
+
+impl Run {
+    /// The texts that hold the answer: text blocks, or the arguments of the answer tool.
+    pub fn answer(&self) -> Result<Vec<&str>, Rejection> {
+        let mut blocks: Vec<_> = self.blocks.iter().map(Body::as_str).collect();
+        if self.pending_calls().next().is_some() {
+            blocks.dedup();
+            if blocks.len() > 1 {
+                let problem =
+                    format!("{} different answers were given; give exactly one", blocks.len());
+                return Err(Rejection::of(vec![Problem::whole(problem)]));
+            }
+        }
+        Ok(blocks)
+    }
+
+    /// When only some values were asked for: the earlier answer with `blocks` merged into it.
+    pub fn merge(&self, blocks: &[&str]) -> Option<Result<String, Rejection>> {
+        let Phase::Mend(mending) = &self.phase else { return None };
+        let merged = mending.patch.merge(blocks, mending.offer.lowering);
+        // The patch's own paths mean nothing to the user, and the first faults still stand.
+        Some(merged.map_err(|_| Rejection::of(mending.problems.clone())))
+    }
+
+    pub fn answer_reading(&self) -> Reading<'_> {
+        let reasoning = Some(self.record.reasoning.as_str());
+        Reading {
+            reasoning: reasoning.filter(|text| self.settings().merge_reasoning && !text.is_empty()),
+            ..self.reading(self.contract(), self.plan.lowering(), &self.setup.options)
+        }
+    }
+
+    pub fn accept<T>(mut self, decoded: Decoded<T>, merged: Option<String>) -> (T, Record) {
+        let Decoded { value, repairs, block, valid_blocks } = decoded;
+        if valid_blocks > 1 {
+            tracing::warn!(
+                count = valid_blocks,
+                "{valid_blocks} text blocks held a valid answer; taking the last"
+            );
+        }
+        self.settle_attempt(AttemptOutcome::Valid, &[]);
+        self.answer_pending_calls(feedback::ACCEPTED, false);
+
+        let chosen =
+            if self.blocks.len() == 1 { Some(0) } else { block.filter(|_| merged.is_none()) };
+        let body = match chosen.and_then(|index| self.blocks.get(index)) {
+            Some(body) => body.clone(),
+            None => Body::Joined(self.blocks.iter().map(Body::as_str).collect()),
+        };
+        let mut seen = std::collections::BTreeSet::new();
+        self.record
+            .citations
+            .retain(|citation| seen.insert((citation.url.clone(), citation.text.clone())));
+        let lowering = self.plan.lowering();
+        (
+            value,
+            Record {
+                messages: self.request.messages,
+                repairs,
+                body,
+                merged,
+                lowering,
+                ..self.record
+            },
+        )
+    }
+
+    /// Writes the re-ask, or fails when none is left.
+    pub fn reject(&mut self, rejection: Rejection) -> Result<()> {
+        let Rejection { problems, patch, .. } = self.spend_reask(rejection).map_err(|error| {
+            error.with_body(self.blocks.iter().map(Body::as_str).collect::<String>())
+        })?;
+
+        let (feedback, phase) = match patch.and_then(|patch| self.mending(patch, &problems)) {
+            Some(mending) => {
+                let mut feedback = feedback::invalid_values(&problems);
+                if mending.in_prompt {
+                    feedback += "\n\n";
+                    feedback += &feedback::fill(
+                        feedback::DEFAULT_TEMPLATE,
+                        mending.offer.wire.schema.get(),
+                    );
+                }
+                (feedback, Phase::Mend(Box::new(mending)))
+            }
+            None => (feedback::invalid_answer(&problems), Phase::Answer),
+        };
+        if !self.answer_pending_calls(&feedback, true) {
+            self.say(feedback);
+        }
+        self.phase = phase;
+        self.write_request();
+        Ok(())
+    }
+
+    /// Records the rejection and hands it back, if the budget allows another try.
+    pub(super) fn spend_reask(&mut self, rejection: Rejection) -> Result<Rejection> {
+        self.settle_attempt(AttemptOutcome::Invalid, &rejection.problems);
+        let summary = feedback::summary(&rejection.problems);
+        if self.settings().retries.is_none_or(|most| self.reasks < most) {
+            self.reasks = self.reasks.saturating_add(1);
+            // Problems quote the answer, which is logged only on request.
+            let problems = self.settings().trace_content.then_some(summary);
+            tracing::info!(
+                count = rejection.problems.len(),
+                problems,
+                "the answer was not valid; asking again"
+            );
+            return Ok(rejection);
+        }
+
+        let (name, attempts) = (&self.contract().name, u64::from(self.reasks) + 1);
+        let plural = if attempts == 1 { "" } else { "s" };
+        let advice = if rejection.cut_off {
+            "raise `max_tokens`, narrow the schema or split the input"
+        } else {
+            "say more in the prompt or the doc comments, or raise `retries`"
+        };
+        Err(Error::rejected(
+            format!("no valid `{name}` after {attempts} attempt{plural}: {summary}; {advice}"),
+            rejection,
+        ))
+    }
+
+    fn mending(&self, patch: Patch, problems: &[Problem]) -> Option<Mending> {
+        let (mode, whole) = self.plan.answer.as_ref()?;
+        let profile = &self.request.profile;
+        let (lowered, in_prompt) = match mode {
+            Mode::Native => (patch.contract.lowered(profile.dialect).ok()?, false),
+            // Swapping the answer tool would void signed reasoning that is tied to the tools.
+            Mode::Tool if !profile.reasoning_tied_to_prefix && whole.wire.strict => {
+                (lowered_or_standard(&patch.contract, profile.dialect), false)
+            }
+            Mode::Tool => (patch.contract.standard(), profile.reasoning_tied_to_prefix),
+            _ => (patch.contract.standard(), true),
+        };
+        let mut offer = super::Offer::from(lowered);
+        if *mode == Mode::Tool {
+            // The instructions name the answer tool, so it keeps its name.
+            std::sync::Arc::make_mut(&mut offer.wire).name.clone_from(&whole.wire.name);
+        }
+        Some(Mending { offer, patch, in_prompt, problems: problems.to_vec() })
+    }
+
+    fn pending_calls(&self) -> impl Iterator<Item = &crate::ToolCall> {
+        self.request.messages.last().into_iter().flat_map(Message::tool_calls)
+    }
+
+    /// Answers the calls of the answer tool, if the answer came that way: no API takes an open call.
+    fn answer_pending_calls(&mut self, content: &str, is_error: bool) -> bool {
+        let results: Vec<_> = self
+            .pending_calls()
+            .map(|call| ToolResult {
+                id: call.id.clone(),
+                name: call.name.clone(),
+                content: content.to_owned(),
+                is_error,
+            })
+            .map(Part::ToolResult)
+            .collect();
+        let answered = !results.is_empty();
+        if answered {
+            self.request.messages.push(Message::new(Role::User, results));
+        }
+        answered
+    }
+}

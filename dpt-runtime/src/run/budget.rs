@@ -1,0 +1,114 @@
+//! Tokens and money: the caps on an ask, and what to do when a response runs out of room.
+
+use super::Run;
+use crate::agent::Route;
+use crate::settings::Settings;
+use crate::{Error, ErrorKind, Limits, Result, Usage};
+
+/// The limit on output tokens that a model is first sent.
+pub(super) fn first_limit(settings: &Settings, route: &Route) -> Option<u32> {
+    let limit = settings.max_tokens.or(route.profile.default_max_tokens)?;
+    match route.profile.max_output_tokens {
+        Some(cap) if limit > cap => {
+            tracing::warn!(
+                model = route.model.id(),
+                "`max_tokens` is {limit}, above the model's cap; sending {cap}"
+            );
+            Some(cap)
+        }
+        _ => Some(limit),
+    }
+}
+
+impl Run {
+    pub(super) fn check_prices(&self) -> Result<()> {
+        let settings = self.settings();
+        if settings.limits.cost.is_some()
+            && settings.prices.or(self.current_route().prices).is_none()
+        {
+            return Err(Error::config(
+                "`limits` caps the cost, which cannot be known without prices; set `.prices(..)`",
+            ));
+        }
+        Ok(())
+    }
+
+    pub(super) fn spend(&mut self, usage: Usage) {
+        self.record.usage += usage;
+        let (own, route) = (self.settings().prices, self.current_route().prices);
+        // A fallback that brought its own prices is charged at those.
+        let prices = if self.route == 0 { own.or(route) } else { route.or(own) };
+        if let Some(prices) = prices {
+            *self.record.cost.get_or_insert(0.0) += prices.cost(&usage);
+        }
+    }
+
+    /// Fails unless there is room for one more request, after `calls` more tool calls.
+    pub fn check_limits(&self, calls: usize) -> Result<()> {
+        let Limits { requests, tool_calls, tokens, cost } = self.settings().limits;
+        let (usage, spent) = (self.record.usage, self.record.cost.unwrap_or(0.0));
+        let requests = requests.unwrap_or(Limits::DEFAULT_REQUESTS + u64::from(self.reasks));
+
+        let (reached, setter) = if usage.requests >= requests {
+            (format!("{requests} requests"), "requests")
+        } else if let Some(most) = tool_calls.filter(|most| self.tool_calls + calls as u64 > *most)
+        {
+            (format!("{most} tool calls"), "tool_calls")
+        } else if let Some(most) = tokens.filter(|most| usage.total_tokens() >= *most) {
+            (format!("{most} tokens, having used {}", usage.total_tokens()), "tokens")
+        } else if let Some(most) = cost.filter(|most| spent >= *most) {
+            (format!("{most} in cost, having spent {spent:.6}"), "cost")
+        } else {
+            return Ok(());
+        };
+        let name = &self.contract().name;
+        let message = format!(
+            "the ask for `{name}` reached its limit of {reached}; raise it with `Limits::{setter}`"
+        );
+        Err(Error::new(ErrorKind::Limit, message))
+    }
+
+    /// Raises the limit for one more try, or says why the answer cannot be had.
+    pub(super) fn on_cut_off(&mut self, written: u64, empty: bool) -> Result<()> {
+        let model = self.current_route().model.id();
+        let (limit, cap) = (self.request.max_tokens, self.request.profile.max_output_tokens);
+        if let (Some(limit), Some(cap)) = (limit, cap)
+            && limit < cap
+            && !self.raised_limit
+        {
+            let raised = limit.saturating_add((limit / 2).max(1)).min(cap);
+            tracing::warn!(
+                model,
+                "the answer was truncated at max_tokens={limit}; retrying once with {raised}"
+            );
+            (self.request.max_tokens, self.raised_limit) = (Some(raised), true);
+            return Ok(());
+        }
+
+        let numbers = match (limit, cap) {
+            (Some(limit), Some(cap)) => format!("{limit} of {cap}"),
+            (None, Some(most)) | (Some(most), None) if written == 0 => format!("{most} of {most}"),
+            (None, Some(most)) | (Some(most), None) => format!("{written} of {most}"),
+            (None, None) => written.to_string(),
+        };
+        let at_cap = cap.is_some_and(|cap| limit.is_none_or(|limit| limit >= cap));
+        let advice = match (empty, at_cap) {
+            (false, true) => "narrow the schema or split the input",
+            (false, false) => "raise `max_tokens`, narrow the schema or split the input",
+            (true, true) => {
+                "no setting can raise it, so lower `reasoning`, narrow the schema or split the input"
+            }
+            (true, false) => "raise it, lower `reasoning`, narrow the schema or split the input",
+        };
+        let message = if empty {
+            let limit = limit.or(cap).map_or(written, u64::from);
+            format!(
+                "`{model}` sent no answer: max_tokens={limit} ran out before any content ({numbers} output tokens); {advice}"
+            )
+        } else {
+            tracing::warn!(model, "the answer was truncated at {numbers} output tokens");
+            format!("the answer from `{model}` was truncated at {numbers} output tokens; {advice}")
+        };
+        Err(Error::new(ErrorKind::Truncated, message))
+    }
+}

@@ -1,0 +1,143 @@
+//! What to do when a request fails: wait and repeat it, step down a mode, or turn to a fallback.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use super::{AttemptOutcome, Phase, Plan, Refusals, Run, budget, feedback};
+use crate::error::Remedy;
+use crate::{Error, ErrorKind, Mode, Problem, Result};
+
+const FIRST_BACKOFF: Duration = Duration::from_millis(500);
+const LONGEST_BACKOFF: Duration = Duration::from_secs(8);
+/// A server that asks for a longer wait than this gets none, and the caller decides.
+const LONGEST_WAIT: Duration = Duration::from_secs(120);
+
+impl Run {
+    /// Gives the time to wait before sending [`Run::request`], or the error that ends the ask.
+    ///
+    /// `shown` means that a stream's consumer has seen part of the failed response.
+    pub fn on_error(&mut self, error: Error, shown: bool, time_left: Duration) -> Result<Duration> {
+        let outcome = AttemptOutcome::Failed(error.kind());
+        self.note_attempt(outcome, error.usage(), error.0.request_id.clone());
+        self.settle_attempt(outcome, &[Problem::whole(&error.0.message)]);
+        if shown {
+            return Err(error);
+        }
+
+        let error = match error.0.remedy {
+            Remedy::StepDown if self.step_down(&error) => return Ok(Duration::ZERO),
+            Remedy::Retry => match self.backoff(error, time_left) {
+                Ok(wait) => return Ok(wait),
+                Err(error) => error,
+            },
+            _ => error,
+        };
+        let down = error.0.remedy == Remedy::Retry
+            || matches!(
+                error.kind(),
+                ErrorKind::Transport
+                    | ErrorKind::Timeout
+                    | ErrorKind::RateLimited
+                    | ErrorKind::Quota
+            );
+        if down && self.fall_back(&error) { Ok(Duration::ZERO) } else { Err(error) }
+    }
+
+    fn backoff(&mut self, mut error: Error, time_left: Duration) -> Result<Duration> {
+        let tries = self.transport_retries;
+        if let Some(wait) =
+            error.retry_after().filter(|wait| *wait > LONGEST_WAIT || *wait >= time_left)
+        {
+            let bound =
+                if wait > LONGEST_WAIT { "dpt waits" } else { "the ask's `timeout` leaves" };
+            error.0.kind = ErrorKind::RateLimited;
+            let seconds = wait.as_secs_f64();
+            error.0.message += &format!(
+                "; the server asked for a wait of {seconds:.1} s, which is longer than {bound}"
+            );
+            return Err(error);
+        }
+
+        // Shortened at random, so that asks that failed together do not return together.
+        let full = FIRST_BACKOFF.saturating_mul(2u32.saturating_pow(tries)).min(LONGEST_BACKOFF);
+        let wait = error.retry_after().unwrap_or_else(|| full.mul_f64(1.0 - fastrand::f64() / 4.0));
+        if tries >= self.settings().transport_retries || wait >= time_left {
+            if tries > 0 {
+                error.0.message += &format!(" (tried {} times)", u64::from(tries) + 1);
+            }
+            return Err(error);
+        }
+        self.transport_retries += 1;
+        tracing::warn!(
+            model = self.model().id(),
+            ?wait,
+            "the request failed and will be repeated: {error}"
+        );
+        Ok(wait)
+    }
+
+    fn step_down(&mut self, error: &Error) -> bool {
+        let auto = self.setup.mode() == Mode::Auto;
+        let mode = self.answer_on_offer().map(|(mode, _)| mode);
+        // The server does not say which schema it refused, so the tools give way first.
+        if self.plan.has_strict_tools() && !self.request.tools.is_empty() {
+            self.refusals.strict_tools = true;
+        } else if auto && mode == Some(Mode::Native) {
+            self.refusals.strict_tools = true;
+            self.refusals.native = Some(feedback::clip(&error.0.message, 300).into_owned());
+        } else if auto && mode == Some(Mode::Tool) {
+            self.refusals.answer_tool = true;
+        } else {
+            return false;
+        }
+        tracing::warn!(
+            model = self.model().id(),
+            "the server refused a schema, so dpt will enforce it instead: {error}"
+        );
+        self.replan().is_ok()
+    }
+
+    fn fall_back(&mut self, error: &Error) -> bool {
+        while self.route + 1 < self.setup.routes.len() {
+            self.route += 1;
+            (self.refusals, self.transport_retries, self.raised_limit) =
+                (Refusals::default(), 0, false);
+            (self.unfinished, self.request.continuation, self.continues) = (None, None, false);
+            self.request.profile = Arc::clone(&self.current_route().profile);
+            self.request.max_tokens = budget::first_limit(self.settings(), self.current_route());
+            // These were meant for the first provider, and a header may be a credential.
+            self.request.extra_headers.clear();
+            self.request.extra_body.clear();
+            match self.replan() {
+                Ok(()) => {
+                    tracing::warn!(
+                        model = self.model().id(),
+                        "turning to the fallback model: {error}"
+                    );
+                    return true;
+                }
+                Err(unfit) => tracing::warn!(
+                    model = self.model().id(),
+                    "passing over a fallback model: {unfit}"
+                ),
+            }
+        }
+        false
+    }
+
+    fn replan(&mut self) -> Result<()> {
+        let offered_tools = self.offers_tools();
+        self.plan =
+            Plan::new(&self.setup, self.model().id(), &self.request.profile, &self.refusals)?;
+        // A patch's schema was written for the old plan.
+        if let Phase::Mend(mending) = &self.phase {
+            self.say(feedback::invalid_answer(&mending.problems));
+        }
+        let gathers = self.plan.tools_first
+            && offered_tools
+            && self.settings().tool_choice != crate::ToolChoice::None;
+        self.phase = if gathers { Phase::Gather } else { Phase::Answer };
+        self.write_request();
+        Ok(())
+    }
+}

@@ -1,0 +1,84 @@
+//! The words that dpt itself says to a model.
+
+use std::borrow::Cow;
+use std::fmt::Write;
+
+use crate::Problem;
+
+pub(crate) const DEFAULT_TEMPLATE: &str = "Answer with only a JSON value that satisfies this JSON Schema. \
+    Write the answer itself, not the schema, and no other text.\n\n{schema}";
+
+pub(crate) const REMINDER_TEMPLATE: &str = "Respond with pure JSON only, with no prose and no code fences. It must satisfy this JSON Schema:\n\n{schema}";
+
+pub(crate) const AFTER_TOOLS: &str =
+    "Now give your final answer to the request above, using what you have found.";
+
+pub(crate) const ACCEPTED: &str = "The answer was accepted.";
+
+pub(crate) const PREMATURE_ANSWER: &str = "This answer was not taken, because other tools were called beside it. Answer again now that you have their results.";
+
+/// However large an answer is, what goes back is short.
+const MOST_PROBLEMS: usize = 12;
+const MOST_CHARACTERS: usize = 400;
+
+pub(crate) fn fill(template: &str, schema: &str) -> String {
+    template.replace("{schema}", schema)
+}
+
+pub(crate) fn answer_by_tool(name: &str) -> String {
+    format!("Give your final answer by calling the tool `{name}`.")
+}
+
+pub(crate) fn start_with_tool(name: Option<&str>) -> String {
+    match name {
+        Some(name) => format!("Start by calling the tool `{name}`."),
+        None => "Start by calling one of your tools.".to_owned(),
+    }
+}
+
+pub(crate) fn invalid_answer(problems: &[Problem]) -> String {
+    format!("Your answer was not valid:\n{}Send the whole answer again, corrected.", list(problems))
+}
+
+pub(crate) fn invalid_values(problems: &[Problem]) -> String {
+    format!(
+        "Some values in your answer were not valid:\n{}The rest is kept. Send only the corrected values, in the new format.",
+        list(problems)
+    )
+}
+
+pub(crate) fn invalid_arguments(problems: &[Problem]) -> String {
+    format!(
+        "The tool was not run, because its arguments were not valid:\n{}Call it again, corrected.",
+        list(problems)
+    )
+}
+
+fn list(problems: &[Problem]) -> String {
+    let mut text = String::new();
+    for problem in problems.iter().take(MOST_PROBLEMS) {
+        _ = writeln!(text, "- {}", clip(&problem.to_string(), MOST_CHARACTERS));
+    }
+    if problems.len() > MOST_PROBLEMS {
+        _ = writeln!(text, "- and {} more", problems.len() - MOST_PROBLEMS);
+    }
+    text
+}
+
+/// The first few problems on one line, for an error's text.
+pub(crate) fn summary(problems: &[Problem]) -> String {
+    const SHOWN: usize = 3;
+    let shown = problems
+        .iter()
+        .take(SHOWN)
+        .map(|problem| clip(&problem.to_string(), MOST_CHARACTERS).into_owned());
+    let more = (problems.len() > SHOWN).then(|| format!("and {} more", problems.len() - SHOWN));
+    shown.chain(more).collect::<Vec<_>>().join("; ")
+}
+
+pub(crate) fn clip(text: &str, most_characters: usize) -> Cow<'_, str> {
+    match text.char_indices().nth(most_characters) {
+        Some((end, _)) => Cow::Owned(format!("{}…", &text[..end])),
+        None => Cow::Borrowed(text),
+    }
+}

@@ -1,0 +1,267 @@
+//! Settles how to ask one model for one schema: the mode, and whether tools come first.
+
+use std::sync::Arc;
+
+use super::{Setup, feedback};
+use crate::dialect::{self, Lowered, Lowering};
+use crate::model::{Dialect, WireSchema};
+use crate::schema::Contract;
+use crate::{Error, Mode, Profile, Result, ToolChoice};
+
+/// What a server has turned down during this run.
+#[derive(Debug, Default)]
+pub(super) struct Refusals {
+    pub native: Option<String>,
+    pub answer_tool: bool,
+    pub strict_tools: bool,
+}
+
+/// A schema as it is sent, and the forms that it asks the model to use.
+#[derive(Debug, Clone)]
+pub(super) struct Offer {
+    pub wire: Arc<WireSchema>,
+    pub lowering: Lowering,
+}
+
+impl From<&Lowered> for Offer {
+    fn from(lowered: &Lowered) -> Self {
+        Self { wire: Arc::clone(&lowered.wire), lowering: lowered.lowering }
+    }
+}
+
+#[derive(Debug)]
+pub(super) struct Plan {
+    /// The mode, never `Auto`, and the answer's schema in it. `None` for plain text.
+    pub answer: Option<(Mode, Offer)>,
+    pub stepped_down: Option<String>,
+    /// The user's tools, in the order of the settings.
+    pub tools: Vec<Offer>,
+    /// The tools and the schema cannot share a request.
+    pub tools_first: bool,
+    pub can_force: bool,
+    pub instructions: Option<Arc<str>>,
+}
+
+impl Plan {
+    pub fn new(setup: &Setup, model: &str, profile: &Profile, refusals: &Refusals) -> Result<Self> {
+        let planner = Planner { setup, model, profile, refusals };
+        planner.check_tools()?;
+        let (mode, stepped_down) =
+            if setup.options.plain_text { (None, None) } else { planner.mode()? };
+        let tools_first = planner.tools_first(mode);
+        let (answer, tools) = planner.offers(mode, tools_first);
+        let instructions = planner.instructions(answer.as_ref(), tools_first);
+        Ok(Self {
+            answer,
+            stepped_down,
+            tools,
+            tools_first,
+            can_force: planner.can_force(),
+            instructions,
+        })
+    }
+
+    pub fn mode(&self) -> Option<Mode> {
+        self.answer.as_ref().map(|(mode, _)| *mode)
+    }
+
+    pub fn lowering(&self) -> Lowering {
+        self.answer.as_ref().map(|(_, offer)| offer.lowering).unwrap_or_default()
+    }
+
+    pub fn answer_tool(&self) -> Option<&str> {
+        self.answer
+            .as_ref()
+            .filter(|(mode, _)| *mode == Mode::Tool)
+            .map(|(_, offer)| offer.wire.name.as_str())
+    }
+
+    pub fn has_strict_tools(&self) -> bool {
+        let answer_tool =
+            self.answer.iter().filter(|(mode, _)| *mode == Mode::Tool).map(|(_, offer)| offer);
+        self.tools.iter().chain(answer_tool).any(|offer| offer.wire.strict)
+    }
+}
+
+struct Planner<'a> {
+    setup: &'a Setup,
+    model: &'a str,
+    profile: &'a Profile,
+    refusals: &'a Refusals,
+}
+
+impl Planner<'_> {
+    fn check_tools(&self) -> Result<()> {
+        let Self { model, profile, .. } = self;
+        let settings = &self.setup.settings;
+        let has_tool = |name: &str| settings.tools.iter().any(|tool| tool.name() == name);
+
+        let mistake = if let Some(tool) =
+            settings.built_in.iter().find(|tool| !profile.built_in.contains(tool))
+        {
+            format!(
+                "`{model}` has no built-in tool `{tool:?}`; remove it, or choose a provider that has it"
+            )
+        } else if !settings.tools.is_empty() && !profile.tools {
+            format!("`{model}` cannot call tools; remove them, or choose another model or API")
+        } else if !settings.tools.is_empty()
+            && !settings.built_in.is_empty()
+            && !profile.built_in_combines
+        {
+            format!(
+                "`{model}` cannot take built-in tools beside your own; use one kind in each ask"
+            )
+        } else {
+            match &settings.tool_choice {
+                ToolChoice::Named(name) if !has_tool(name) => {
+                    format!("`tool_choice` names `{name}`, which is not among the tools; add it with `.tool`")
+                }
+                ToolChoice::Required if settings.tools.is_empty() && settings.built_in.is_empty() => {
+                    "`tool_choice` demands a tool call, and there are no tools; add one with `.tool`".to_owned()
+                }
+                _ => return Ok(()),
+            }
+        };
+        Err(Error::config(mistake))
+    }
+
+    /// The mode, and why `Auto` did not take native mode.
+    fn mode(&self) -> Result<(Option<Mode>, Option<String>)> {
+        let asked = self.setup.mode();
+        let obstacle = match asked {
+            Mode::Prompted => None,
+            Mode::Tool => self.against_tool(),
+            Mode::Native | Mode::Auto => self.against_native(),
+        };
+        match (asked, obstacle) {
+            (Mode::Auto, None) => Ok((Some(Mode::Native), None)),
+            (Mode::Auto, Some(why)) => {
+                // Tool arguments are generated under a grammar too, so they would also silence the reasoning.
+                let by_tool =
+                    self.can_force() && !self.silences_reasoning() && self.against_tool().is_none();
+                Ok((Some(if by_tool { Mode::Tool } else { Mode::Prompted }), Some(why)))
+            }
+            (mode, None) => Ok((Some(mode), None)),
+            (mode, Some(why)) => Err(Error::config(format!(
+                "`Mode::{mode:?}` cannot ask `{}` for `{}`: {why}; use `Mode::Auto` or `Mode::Prompted`",
+                self.model, self.setup.contract.name
+            ))),
+        }
+    }
+
+    fn against_native(&self) -> Option<String> {
+        if let Some(refusal) = &self.refusals.native {
+            Some(format!("the server refused the schema: {refusal}"))
+        } else if !self.profile.native_schema {
+            Some("the model takes no response schema".to_owned())
+        } else if self.silences_reasoning() {
+            Some("a response schema turns this model's `reasoning` off".to_owned())
+        } else {
+            self.setup.contract.lowered(self.profile.dialect).err().map(|unfit| unfit.0.clone())
+        }
+    }
+
+    fn against_tool(&self) -> Option<String> {
+        let contract = &self.setup.contract;
+        let name = &contract.standard().wire.name;
+        if !self.profile.tools || self.refusals.answer_tool {
+            Some("the model cannot answer through a tool".to_owned())
+        } else if !contract.standard().object_root {
+            Some(
+                "a tool's parameters must be an object, and `embed = false` leaves the root bare"
+                    .to_owned(),
+            )
+        } else if self.setup.settings.tools.iter().any(|tool| tool.name() == name) {
+            Some(format!("a tool is named `{name}` too"))
+        } else {
+            None
+        }
+    }
+
+    fn silences_reasoning(&self) -> bool {
+        self.setup.settings.reasons() && !self.profile.reasoning_with_schema
+    }
+
+    fn can_force(&self) -> bool {
+        self.profile.forced_tool
+            && (self.profile.forced_tool_with_reasoning || !self.setup.settings.reasons())
+    }
+
+    fn tools_first(&self, mode: Option<Mode>) -> bool {
+        let settings = &self.setup.settings;
+        let tools_clash = !settings.tools.is_empty() && !self.profile.tools_with_schema;
+        let built_in_clashes = !settings.built_in.is_empty() && !self.profile.built_in_combines;
+        match mode {
+            Some(Mode::Native) => tools_clash || built_in_clashes,
+            Some(Mode::Tool) => built_in_clashes,
+            _ => false,
+        }
+    }
+
+    /// Tools are strict where the dialect allows. All are checked locally either way.
+    fn offers(&self, mode: Option<Mode>, tools_first: bool) -> (Option<(Mode, Offer)>, Vec<Offer>) {
+        let contract = &*self.setup.contract;
+        let tools = &self.setup.settings.tools;
+        let answer_tool = (mode == Some(Mode::Tool)).then_some(contract);
+        let all_tools = || tools.iter().map(|tool| tool.contract()).chain(answer_tool);
+
+        let mut dialect = self.profile.dialect;
+        let format = (mode == Some(Mode::Native)).then(|| lowered_or_standard(contract, dialect));
+        let strict: Vec<_> = all_tools().filter_map(|tool| tool.lowered(dialect).ok()).collect();
+        let together = format.filter(|_| !tools_first);
+        if self.refusals.strict_tools
+            || (!strict.is_empty() && dialect::fit_together(dialect, together, &strict).is_err())
+        {
+            dialect = Dialect::Standard;
+        }
+
+        let answer = mode.map(|mode| match mode {
+            Mode::Tool => (mode, lowered_or_standard(contract, dialect).into()),
+            _ => (mode, format.unwrap_or_else(|| contract.standard()).into()),
+        });
+        (
+            answer,
+            tools.iter().map(|tool| lowered_or_standard(tool.contract(), dialect).into()).collect(),
+        )
+    }
+
+    fn instructions(&self, answer: Option<&(Mode, Offer)>, tools_first: bool) -> Option<Arc<str>> {
+        let Setup { settings, contract, options, .. } = self.setup;
+        let about_answer = match answer {
+            None => contract.description.clone(),
+            Some((Mode::Prompted, offer)) => {
+                let template = settings.prompt_template.as_deref().or(options.template);
+                Some(feedback::fill(
+                    template.unwrap_or(feedback::DEFAULT_TEMPLATE),
+                    offer.wire.schema.get(),
+                ))
+            }
+            Some((Mode::Tool, offer)) if !tools_first => {
+                Some(feedback::answer_by_tool(&offer.wire.name))
+            }
+            Some(_) => None,
+        };
+        let about_tools = match &settings.tool_choice {
+            ToolChoice::Named(name) if !self.can_force() => {
+                Some(feedback::start_with_tool(Some(name)))
+            }
+            ToolChoice::Required if !self.can_force() => Some(feedback::start_with_tool(None)),
+            _ => None,
+        };
+        if about_tools.is_some() {
+            tracing::warn!(
+                model = self.model,
+                "the model rejects a forced `tool_choice`, so the prompt asks for the call"
+            );
+        } else if about_answer.is_none() {
+            return settings.instructions.clone();
+        }
+        let paragraphs =
+            [settings.instructions.as_deref(), about_tools.as_deref(), about_answer.as_deref()];
+        Some(paragraphs.into_iter().flatten().collect::<Vec<_>>().join("\n\n").into())
+    }
+}
+
+pub(super) fn lowered_or_standard(contract: &Contract, dialect: Dialect) -> &Lowered {
+    contract.lowered(dialect).unwrap_or_else(|_| contract.standard())
+}

@@ -1,0 +1,74 @@
+//! Writes the parts of the request that follow from the plan and the phase.
+
+use std::sync::Arc;
+
+use super::{Offer, Phase, Run, feedback};
+use crate::{Mode, ToolChoice};
+
+impl Run {
+    pub(super) fn write_request(&mut self) {
+        let offers_tools = self.offers_tools();
+        let tool_choice = self.tool_choice();
+        let answer = self.answer_on_offer().map(|(mode, offer)| (mode, Arc::clone(&offer.wire)));
+        let request = &mut self.request;
+
+        request.instructions.clone_from(&self.plan.instructions);
+        request.tool_choice = tool_choice;
+        request.tools.clear();
+        request.built_in.clear();
+        (request.format, request.reminder) = (None, None);
+        if offers_tools {
+            request.tools.extend(self.plan.tools.iter().map(|offer| Arc::clone(&offer.wire)));
+            request.built_in.extend(&self.setup.settings.built_in);
+        }
+        match answer {
+            Some((Mode::Native, wire)) => {
+                if !request.profile.sees_schema {
+                    request.reminder =
+                        Some(feedback::fill(feedback::REMINDER_TEMPLATE, wire.schema.get()).into());
+                }
+                request.format = Some(wire);
+            }
+            Some((Mode::Tool, wire)) => request.tools.push(wire),
+            _ => {}
+        }
+    }
+
+    pub(super) fn offers_tools(&self) -> bool {
+        matches!(self.phase, Phase::Gather) || !self.plan.tools_first
+    }
+
+    /// The schema that the answer is to fit now.
+    pub(super) fn answer_on_offer(&self) -> Option<(Mode, &Offer)> {
+        let (mode, whole) = self.plan.answer.as_ref()?;
+        match &self.phase {
+            Phase::Gather => None,
+            Phase::Mend(mending) if !mending.in_prompt => Some((*mode, &mending.offer)),
+            Phase::Mend(_) | Phase::Answer => Some((*mode, whole)),
+        }
+    }
+
+    fn tool_choice(&self) -> ToolChoice {
+        let settings = self.settings();
+        let offered =
+            self.offers_tools() && !(settings.tools.is_empty() && settings.built_in.is_empty());
+        let forced = matches!(settings.tool_choice, ToolChoice::Required | ToolChoice::Named(_));
+        let usable = offered && settings.tool_choice != ToolChoice::None;
+        let answer_tool = self.answer_on_offer().filter(|(mode, _)| *mode == Mode::Tool);
+
+        if usable && forced && !self.opened && self.plan.can_force {
+            return settings.tool_choice.clone();
+        }
+        match (answer_tool, &self.phase) {
+            (None, _) if offered && !usable => ToolChoice::None,
+            (None, _) => ToolChoice::Auto,
+            (Some(_), Phase::Mend(mending)) if mending.in_prompt => ToolChoice::None,
+            // Forcing a call would keep the provider from running its own tools.
+            (Some(_), _) if !self.plan.can_force || (usable && !settings.built_in.is_empty()) => {
+                ToolChoice::Auto
+            }
+            (Some(_), _) if usable => ToolChoice::Required,
+            (Some((_, offer)), _) => ToolChoice::Named(offer.wire.name.clone()),
+        }
+    }
+}

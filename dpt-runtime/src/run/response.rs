@@ -1,0 +1,191 @@
+//! What a response means for the run.
+
+use super::{AttemptOutcome, Body, Phase, Run, Step, feedback};
+use crate::decode::{self, Rejection};
+use crate::model::{Finish, Response};
+use crate::{Error, ErrorKind, Message, Part, Problem, Result, Role, ToolCall};
+
+impl Run {
+    pub fn on_response(&mut self, mut response: Response) -> Result<Step> {
+        response.usage.requests = 1;
+        self.note_attempt(AttemptOutcome::Continued, response.usage, response.request_id.take());
+        (self.transport_retries, self.request.continuation) = (0, None);
+        self.continues = false;
+        // Only a paused turn leaves the model's own message last.
+        if self.request.messages.last().is_none_or(|last| last.role() == Role::User) {
+            self.blocks.clear();
+        }
+        if let Some(earlier) = self.unfinished.take() {
+            response = join(earlier, response);
+        }
+        if let Finish::Continue(token) = &response.finish {
+            self.request.continuation = Some(token.clone());
+            (self.unfinished, self.continues) = (Some(response), true);
+            return Ok(Step::Send);
+        }
+
+        let Response { mut parts, finish, usage, citations, replay, .. } = response;
+        separate_thinking(&mut parts);
+        name_calls(&mut parts, self.request.messages.len());
+        self.record.add_reasoning(&parts);
+        self.record.citations.extend(citations);
+        let message = Message::with_replay(Role::Assistant, parts, replay);
+        if let Some(attempt) = self.record.attempts.last_mut() {
+            attempt.message = Some(message.clone());
+        }
+
+        let step = self.on_finish(finish, message, usage.output_tokens);
+        match &step {
+            Ok(Step::Judge) => {}
+            Ok(_) => self.write_request(),
+            Err(error)
+                if error.kind() == ErrorKind::Invalid || error.kind() == ErrorKind::Limit => {}
+            Err(error) => self.settle_attempt(AttemptOutcome::Failed(error.kind()), &[]),
+        }
+        step
+    }
+
+    fn on_finish(&mut self, finish: Finish, message: Message, written: u64) -> Result<Step> {
+        let fail =
+            |kind, what: &str| Err(Error::new(kind, format!("`{}` {what}", self.model().id())));
+        match finish {
+            Finish::Stop | Finish::Continue(_) => self.on_stop(message),
+            Finish::Paused => {
+                self.keep(message);
+                self.continues = true;
+                Ok(Step::Send)
+            }
+            Finish::Length => {
+                self.settle_attempt(AttemptOutcome::Failed(ErrorKind::Truncated), &[]);
+                self.on_cut_off(written, is_blank(&message)).map(|()| Step::Send)
+            }
+            Finish::Spoilt(why) => {
+                self.spend_reask(Rejection::of(vec![Problem::whole(why)]))?;
+                Ok(Step::Send)
+            }
+            Finish::BadCall(why) => {
+                let rejection = self.spend_reask(Rejection::of(vec![Problem::whole(why)]))?;
+                // Its calls were rejected, so only its text can stand in the conversation.
+                if message.texts().any(|text| !text.trim().is_empty()) {
+                    self.request.messages.push(Message::assistant(message.text()));
+                }
+                self.say(feedback::invalid_arguments(&rejection.problems));
+                Ok(Step::Send)
+            }
+            Finish::ContextFull => fail(
+                ErrorKind::Truncated,
+                &format!(
+                    "filled its context window after {written} output tokens; narrow the schema or split the input"
+                ),
+            ),
+            Finish::Refused(why) => {
+                let what =
+                    format!("refused to answer: {}; change the prompt", feedback::clip(&why, 400));
+                let body = if is_blank(&message) { why } else { message.text() };
+                fail(ErrorKind::Refused, &what).map_err(|error: Error| error.with_body(body))
+            }
+            Finish::Unknown(why) => fail(
+                ErrorKind::Provider,
+                &format!(
+                    "stopped before it finished, giving the reason {:?}; try again",
+                    feedback::clip(&why, 400)
+                ),
+            ),
+        }
+    }
+
+    fn on_stop(&mut self, message: Message) -> Result<Step> {
+        let answer_tool = self
+            .answer_on_offer()
+            .zip(self.plan.answer_tool())
+            .map(|((_, offer), _)| &offer.wire.name);
+        if message.tool_calls().any(|call| Some(&call.name) != answer_tool) {
+            let calls: Vec<ToolCall> = message.tool_calls().cloned().collect();
+            self.settle_attempt(AttemptOutcome::ToolCalls, &[]);
+            // No tool is run whose result could not be sent.
+            self.check_limits(calls.len())?;
+            self.tool_calls += calls.len() as u64;
+            self.keep(message);
+            return Ok(Step::Tools(calls));
+        }
+
+        if matches!(self.phase, Phase::Gather) {
+            if !is_blank(&message) {
+                self.keep(message);
+            }
+            self.phase = Phase::Answer;
+            self.say(feedback::AFTER_TOOLS.to_owned());
+            return Ok(Step::Send);
+        }
+
+        if is_blank(&message) && self.blocks.iter().all(|block| block.as_str().trim().is_empty()) {
+            let text = format!(
+                "`{}` sent an empty answer; try again, or reword the prompt",
+                self.model().id()
+            );
+            return Err(Error::new(ErrorKind::Empty, text));
+        }
+        self.keep(message);
+        Ok(Step::Judge)
+    }
+
+    /// Adds the model's turn to the conversation, and its texts to those that may hold the answer.
+    fn keep(&mut self, message: Message) {
+        let by_call = message.tool_calls().next().is_some();
+        if by_call {
+            self.blocks.clear();
+        }
+        for (index, part) in message.parts().iter().enumerate() {
+            if matches!((part, by_call), (Part::Text(_), false) | (Part::ToolCall(_), true)) {
+                self.blocks.push(Body::Part(message.clone(), index));
+            }
+        }
+        self.request.messages.push(message);
+        self.opened = true;
+    }
+}
+
+fn is_blank(message: &Message) -> bool {
+    message.tool_calls().next().is_none() && message.texts().all(|text| text.trim().is_empty())
+}
+
+/// Moves what the first text has in think-tags to a part of its own.
+fn separate_thinking(parts: &mut Vec<Part>) {
+    let Some(index) = parts.iter().position(|part| matches!(part, Part::Text(_))) else { return };
+    if let Part::Text(text) = &parts[index]
+        && let Some((thinking, rest)) = decode::split_thinking(text)
+    {
+        let rest = (!rest.trim().is_empty()).then(|| Part::Text(rest.trim_start().to_owned()));
+        let thinking = Part::Reasoning(thinking.trim().to_owned());
+        parts.splice(index..=index, std::iter::once(thinking).chain(rest));
+    }
+}
+
+/// Gives an id to each call that has none, or the same as one before it.
+fn name_calls(parts: &mut [Part], turn: usize) {
+    let mut taken = std::collections::BTreeSet::new();
+    for (index, part) in parts.iter_mut().enumerate() {
+        if let Part::ToolCall(call) = part
+            && (call.id.is_empty() || !taken.insert(call.id.clone()))
+        {
+            call.id = format!("call_dpt_{turn}_{index}");
+        }
+    }
+}
+
+/// One response from two pieces of an answer, whose text may break anywhere.
+fn join(mut first: Response, mut next: Response) -> Response {
+    for part in next.parts.drain(..) {
+        match (first.parts.last_mut(), part) {
+            (Some(Part::Text(text)), Part::Text(more))
+            | (Some(Part::Reasoning(text)), Part::Reasoning(more)) => {
+                text.push_str(&more);
+            }
+            (_, part) => first.parts.push(part),
+        }
+    }
+    first.citations.append(&mut next.citations);
+    next.usage += first.usage;
+    // Each replay holds only its own piece, so the turn is sent back as plain parts.
+    Response { parts: first.parts, citations: first.citations, replay: None, ..next }
+}

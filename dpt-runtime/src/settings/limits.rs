@@ -1,0 +1,98 @@
+//! What one ask may use, and what that costs.
+
+use serde::{Deserialize, Serialize};
+
+use crate::Usage;
+
+/// Caps on one ask. Reaching one ends it with [`ErrorKind::Limit`](crate::ErrorKind::Limit).
+///
+/// They are checked before each request and each round of tools, so an answer that was paid for is
+/// never thrown away, and the last request can pass a cap on tokens or cost.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
+pub struct Limits {
+    pub(crate) requests: Option<u64>,
+    pub(crate) tool_calls: Option<u64>,
+    pub(crate) tokens: Option<u64>,
+    pub(crate) cost: Option<f64>,
+}
+
+impl Limits {
+    /// Stops a runaway tool loop. Re-asks come on top, since `retries` already bounds them.
+    pub(crate) const DEFAULT_REQUESTS: u64 = 100;
+
+    /// The defaults: 100 requests besides re-asks, and no other cap.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Caps the requests, re-asks included.
+    #[must_use]
+    pub fn requests(self, most: u64) -> Self {
+        Self { requests: Some(most), ..self }
+    }
+
+    /// Caps the tool calls. A round that would pass the cap is not started.
+    #[must_use]
+    pub fn tool_calls(self, most: u64) -> Self {
+        Self { tool_calls: Some(most), ..self }
+    }
+
+    /// Caps input and output tokens together.
+    #[must_use]
+    pub fn tokens(self, most: u64) -> Self {
+        Self { tokens: Some(most), ..self }
+    }
+
+    /// Caps the money spent, in the currency of the [`Prices`], which must be set too.
+    #[must_use]
+    pub fn cost(self, most: f64) -> Self {
+        Self { cost: Some(most), ..self }
+    }
+}
+
+/// What a model's tokens cost, in any currency. dpt ships no price list, since prices change.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub struct Prices {
+    input: f64,
+    output: f64,
+    cached: f64,
+    cache_write: f64,
+}
+
+impl Prices {
+    /// The prices of a million input tokens and of a million output tokens.
+    pub fn per_million(input: f64, output: f64) -> Self {
+        Self { input, output, cached: input, cache_write: input }
+    }
+
+    /// The price of a million input tokens read from the cache. By default, that of other input.
+    #[must_use]
+    pub fn cached(self, price: f64) -> Self {
+        Self { cached: price, ..self }
+    }
+
+    /// The price of a million input tokens written to the cache. By default, that of other input.
+    #[must_use]
+    pub fn cache_write(self, price: f64) -> Self {
+        Self { cache_write: price, ..self }
+    }
+
+    /// What `usage` costs.
+    pub fn cost(&self, usage: &Usage) -> f64 {
+        let fresh = usage
+            .input_tokens
+            .saturating_sub(usage.cached_tokens)
+            .saturating_sub(usage.cache_write_tokens);
+        let total = fresh as f64 * self.input
+            + usage.cached_tokens as f64 * self.cached
+            + usage.cache_write_tokens as f64 * self.cache_write
+            + usage.output_tokens as f64 * self.output;
+        total / 1e6
+    }
+
+    pub(crate) fn are_valid(&self) -> bool {
+        [self.input, self.output, self.cached, self.cache_write]
+            .iter()
+            .all(|price| price.is_finite() && *price >= 0.0)
+    }
+}

@@ -1,0 +1,213 @@
+//! The setters, written once for every builder that takes them.
+
+/// Expands to inherent methods, so that users need no trait in scope.
+///
+/// The type supplies `settings_mut() -> &mut Settings` and `overrides_mut() -> &mut Overrides`.
+macro_rules! settings_methods {
+    () => {
+        fn set(mut self, change: impl FnOnce(&mut $crate::settings::Settings)) -> Self {
+            change(self.settings_mut());
+            self
+        }
+
+        /// Sets the system prompt.
+        pub fn instructions(self, text: impl Into<String>) -> Self {
+            let text = text.into();
+            self.set(|settings| settings.instructions = (!text.is_empty()).then(|| text.into()))
+        }
+
+        /// Adds a `#[tool]` function.
+        pub fn tool<T: $crate::Tool>(self) -> Self {
+            self.tools([$crate::DynamicTool::of::<T>()])
+        }
+
+        /// Adds tools that were made at run time.
+        pub fn tools(self, tools: impl IntoIterator<Item = $crate::DynamicTool>) -> Self {
+            self.set(|settings| tools.into_iter().for_each(|tool| settings.add_tool(tool)))
+        }
+
+        /// Says whether a tool must be called. A forced choice holds for the first round only.
+        pub fn tool_choice(self, choice: impl Into<$crate::ToolChoice>) -> Self {
+            self.set(|settings| settings.tool_choice = choice.into())
+        }
+
+        /// Sets a hook that approves or refuses each tool call, once its arguments have been checked.
+        pub fn approve<F>(
+            self,
+            hook: impl Fn($crate::PendingCall) -> F + Send + Sync + 'static,
+        ) -> Self
+        where
+            F: Future<Output = $crate::Approval> + Send + 'static,
+        {
+            self.set(|settings| {
+                settings.approver = Some(std::sync::Arc::new(move |call| Box::pin(hook(call))))
+            })
+        }
+
+        /// Adds a tool that the provider runs itself.
+        pub fn built_in(self, tool: $crate::BuiltIn) -> Self {
+            self.set(|settings| {
+                if !settings.built_in.contains(&tool) {
+                    settings.built_in.push(tool);
+                }
+            })
+        }
+
+        /// Supplies the value of `#[inject]` parameters of its type.
+        pub fn provide<T: Send + Sync + 'static>(self, value: T) -> Self {
+            self.set(|settings| {
+                let provided = &mut std::sync::Arc::make_mut(&mut settings.injected).provided;
+                provided.insert(std::any::TypeId::of::<T>(), std::sync::Arc::new(value));
+            })
+        }
+
+        /// Supplies the value of `#[variable]` parameters of this name.
+        pub fn variable(self, name: impl Into<String>, value: impl serde::Serialize) -> Self {
+            self.set(|settings| settings.set_variable(name.into(), serde_json::to_value(value)))
+        }
+
+        /// Sets how often an invalid answer is sent back to the model. The default is 2.
+        pub fn retries(self, most: u32) -> Self {
+            self.set(|settings| settings.retries = Some(most))
+        }
+
+        /// Re-asks until an answer is valid, or the time-out or a cap in `limits` is reached.
+        pub fn unlimited_retries(self) -> Self {
+            self.set(|settings| settings.retries = None)
+        }
+
+        /// Sets how often a request is repeated after a passing fault. The default is 2.
+        pub fn transport_retries(self, most: u32) -> Self {
+            self.set(|settings| settings.transport_retries = most)
+        }
+
+        /// Sets how the schema reaches the model.
+        pub fn mode(self, mode: $crate::Mode) -> Self {
+            self.set(|settings| settings.mode = mode)
+        }
+
+        /// Sets the text that carries the schema in prompted mode. `{schema}` is its only placeholder.
+        pub fn prompt_template(self, template: impl Into<String>) -> Self {
+            self.set(|settings| settings.set_prompt_template(template.into()))
+        }
+
+        /// Turns the repair of answers and tool arguments on or off, whatever the schema says.
+        pub fn repair(self, on: bool) -> Self {
+            self.set(|settings| settings.repair = Some(on))
+        }
+
+        /// Limits the tokens of each response, reasoning included.
+        pub fn max_tokens(self, most: u32) -> Self {
+            self.set(|settings| {
+                if most == 0 {
+                    settings.note_mistake(
+                        "`max_tokens` is 0, which leaves no room for an answer; raise it",
+                    );
+                }
+                settings.max_tokens = Some(most);
+            })
+        }
+
+        /// Sets the sampling temperature. It is left out, with a warning, for a model that rejects it.
+        pub fn temperature(self, temperature: f64) -> Self {
+            self.set(|settings| {
+                if !(temperature.is_finite() && temperature >= 0.0) {
+                    settings.note_mistake(format!(
+                        "`temperature` is {temperature}; give a number from 0 up"
+                    ));
+                }
+                settings.temperature = Some(temperature);
+            })
+        }
+
+        /// Sets how hard the model reasons.
+        pub fn reasoning(self, effort: $crate::Effort) -> Self {
+            self.set(|settings| settings.reasoning = Some(effort))
+        }
+
+        /// Appends the model's reasoning to a top-level string field named `reasoning`, `thoughts` or
+        /// `internal_reasoning`. Off unless `DPT_MERGE_REASONING_INTO_SCHEMA` is `on`.
+        pub fn merge_reasoning(self, on: bool) -> Self {
+            self.set(|settings| settings.merge_reasoning = on)
+        }
+
+        /// Asks the provider to cache the prompt.
+        pub fn cache(self, cache: $crate::Cache) -> Self {
+            self.set(|settings| settings.cache = Some(cache))
+        }
+
+        /// Adds a header to each request. Its value is treated as a secret.
+        pub fn extra_header(self, name: impl AsRef<str>, value: impl AsRef<str>) -> Self {
+            self.set(|settings| settings.set_header(name.as_ref(), value.as_ref()))
+        }
+
+        /// Adds a top-level field to each request's body. An object is merged into the one that dpt writes.
+        pub fn extra_body(self, field: impl Into<String>, value: impl serde::Serialize) -> Self {
+            self.set(|settings| settings.set_extra_body(field.into(), serde_json::to_value(value)))
+        }
+
+        /// Limits the time of the whole ask, with its retries and tools. The default is one hour.
+        pub fn timeout(self, most: std::time::Duration) -> Self {
+            self.set(|settings| settings.timeout = most)
+        }
+
+        /// Caps the requests, tool calls, tokens and cost of an ask.
+        pub fn limits(self, limits: $crate::Limits) -> Self {
+            self.set(|settings| {
+                if limits.cost.is_some_and(f64::is_nan) {
+                    settings.note_mistake("the cap on cost is not a number; give an amount");
+                }
+                settings.limits = limits;
+            })
+        }
+
+        /// Gives the model's prices, from which the cost of an ask is worked out.
+        pub fn prices(self, prices: $crate::Prices) -> Self {
+            self.set(|settings| {
+                if !prices.are_valid() {
+                    settings
+                        .note_mistake("a price is negative or not finite; give amounts from 0 up");
+                }
+                settings.prices = Some(prices);
+            })
+        }
+
+        /// Records prompts, answers, tool arguments and tool results in `tracing` spans. Off by default.
+        pub fn trace_content(self, on: bool) -> Self {
+            self.set(|settings| settings.trace_content = on)
+        }
+
+        /// Renames the schema: on an agent, its default schema.
+        pub fn schema_name(mut self, name: impl Into<String>) -> Self {
+            self.overrides_mut().name = Some(name.into());
+            self
+        }
+
+        /// Replaces the schema's description: on an agent, that of its default schema.
+        pub fn schema_description(mut self, description: impl Into<String>) -> Self {
+            self.overrides_mut().description = Some(description.into());
+            self
+        }
+
+        /// Says whether a value that is no struct travels as `{"data": …}` or bare.
+        pub fn embed(mut self, on: bool) -> Self {
+            self.overrides_mut().embed = Some(on);
+            self
+        }
+
+        /// Narrows a string field, named by its path of wire names such as `lines.sku`, to these values.
+        pub fn choices(
+            mut self,
+            field: impl Into<String>,
+            values: impl IntoIterator<Item = impl ToString>,
+        ) -> Self {
+            let values = values.into_iter().map(|value| value.to_string()).collect();
+            let (field, choices) = (field.into(), &mut self.overrides_mut().choices);
+            choices.retain(|(earlier, _)| *earlier != field);
+            choices.push((field, values));
+            self
+        }
+    };
+}
+
+pub(crate) use settings_methods;

@@ -1,0 +1,160 @@
+//! The settings that an agent and a single ask share.
+
+mod limits;
+mod methods;
+
+use std::sync::Arc;
+use std::time::Duration;
+
+pub use limits::{Limits, Prices};
+pub(crate) use methods::settings_methods;
+use reqwest::header::{HeaderMap, HeaderName, HeaderValue};
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
+
+use crate::function::Injected;
+use crate::tool::Approver;
+use crate::{BuiltIn, Cache, DynamicTool, Effort, Error, Result, ToolChoice};
+
+/// How the schema reaches the model. The answer is checked the same way in every mode.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Mode {
+    /// The first of the others that fits the type and the model.
+    #[default]
+    Auto,
+    /// As the provider's response format, which the provider enforces.
+    Native,
+    /// As the parameters of a tool that the model calls to answer.
+    Tool,
+    /// In the system prompt.
+    Prompted,
+}
+
+#[derive(Clone)]
+pub(crate) struct Settings {
+    pub instructions: Option<Arc<str>>,
+    pub tools: Vec<DynamicTool>,
+    pub tool_choice: ToolChoice,
+    pub approver: Option<Approver>,
+    pub built_in: Vec<BuiltIn>,
+    pub injected: Arc<Injected>,
+    /// `None` is unlimited.
+    pub retries: Option<u32>,
+    pub transport_retries: u32,
+    pub mode: Mode,
+    pub prompt_template: Option<Arc<str>>,
+    pub repair: Option<bool>,
+    pub max_tokens: Option<u32>,
+    pub temperature: Option<f64>,
+    pub reasoning: Option<Effort>,
+    pub merge_reasoning: bool,
+    pub cache: Option<Cache>,
+    pub extra_headers: HeaderMap,
+    pub extra_body: Map<String, Value>,
+    pub timeout: Duration,
+    pub limits: Limits,
+    pub prices: Option<Prices>,
+    pub trace_content: bool,
+    /// The first value that a setter could not take. Setters chain, so it is reported later.
+    mistake: Option<String>,
+}
+
+impl Settings {
+    const DEFAULT_TIMEOUT: Duration = Duration::from_secs(60 * 60);
+
+    pub fn new() -> Self {
+        let merge_reasoning = std::env::var("DPT_MERGE_REASONING_INTO_SCHEMA").is_ok_and(|value| {
+            matches!(value.trim().to_lowercase().as_str(), "on" | "1" | "true" | "yes")
+        });
+        Self {
+            instructions: None,
+            tools: Vec::new(),
+            tool_choice: ToolChoice::Auto,
+            approver: None,
+            built_in: Vec::new(),
+            injected: Arc::default(),
+            retries: Some(2),
+            transport_retries: 2,
+            mode: Mode::Auto,
+            prompt_template: None,
+            repair: None,
+            max_tokens: None,
+            temperature: None,
+            reasoning: None,
+            merge_reasoning,
+            cache: None,
+            extra_headers: HeaderMap::new(),
+            extra_body: Map::new(),
+            timeout: Self::DEFAULT_TIMEOUT,
+            limits: Limits::default(),
+            prices: None,
+            trace_content: false,
+            mistake: None,
+        }
+    }
+
+    /// Fails if a setter was given something that cannot work.
+    pub fn check(&self) -> Result<()> {
+        self.mistake.as_ref().map_or(Ok(()), |mistake| Err(Error::config(mistake)))
+    }
+
+    pub fn note_mistake(&mut self, mistake: impl Into<String>) {
+        self.mistake.get_or_insert_with(|| mistake.into());
+    }
+
+    pub fn reasons(&self) -> bool {
+        self.reasoning.is_some_and(|effort| effort != Effort::None)
+    }
+
+    pub fn add_tool(&mut self, tool: DynamicTool) {
+        let name = tool.name();
+        if self.tools.iter().any(|known| known.name() == name) {
+            self.note_mistake(format!("two tools are named `{name}`; rename or remove one"));
+        }
+        if let Some(mistake) = tool.mistake() {
+            self.note_mistake(mistake);
+        }
+        self.tools.push(tool);
+    }
+
+    pub fn set_variable(&mut self, name: String, value: serde_json::Result<Value>) {
+        match value {
+            Ok(value) => _ = Arc::make_mut(&mut self.injected).variables.insert(name, value),
+            Err(cause) => {
+                self.note_mistake(format!("the variable `{name}` cannot be held as JSON: {cause}"))
+            }
+        }
+    }
+
+    pub fn set_extra_body(&mut self, field: String, value: serde_json::Result<Value>) {
+        match value {
+            Ok(value) => _ = self.extra_body.insert(field, value),
+            Err(cause) => self.note_mistake(format!(
+                "the body field `{field}` cannot be written as JSON: {cause}"
+            )),
+        }
+    }
+
+    pub fn set_header(&mut self, name: &str, value: &str) {
+        match (HeaderName::try_from(name), HeaderValue::try_from(value)) {
+            (Ok(name), Ok(mut value)) => {
+                value.set_sensitive(true);
+                self.extra_headers.insert(name, value);
+            }
+            (Err(_), _) => self.note_mistake(format!("{name:?} is not a header name; use letters, digits and `-`")),
+            (_, Err(_)) => self.note_mistake(format!(
+                "the value of the header `{name}` holds a line break or a control character; remove it"
+            )),
+        }
+    }
+
+    pub fn set_prompt_template(&mut self, template: String) {
+        if !template.contains("{schema}") {
+            self.note_mistake(
+                "the prompt template has no `{schema}`; add it where the schema should go",
+            );
+        }
+        self.prompt_template = Some(template.into());
+    }
+}

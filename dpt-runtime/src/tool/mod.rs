@@ -1,0 +1,201 @@
+//! A tool as an agent holds it, whether it came from `#[tool]` or was made at run time.
+
+mod approval;
+
+use std::fmt;
+use std::sync::Arc;
+
+pub(crate) use approval::Approver;
+pub use approval::{Approval, PendingCall};
+use serde::Serialize;
+use serde_json::Value;
+
+use crate::decode::{Reading, Rejection, decode};
+use crate::function::{Failure, Injected, Needs, Outcome};
+use crate::schema::{Contract, Options, Overrides};
+use crate::{Context, Result, Tool, Typed};
+
+type BoxError = Box<dyn std::error::Error + Send + Sync>;
+
+/// A call whose arguments have been decoded and checked.
+pub(crate) type Prepared = Box<dyn FnOnce(&Context) -> Outcome<String> + Send>;
+
+type Prepare = Box<dyn Fn(&str, Reading<'_>) -> Result<Prepared, Rejection> + Send + Sync>;
+
+/// A tool made at run time, for [`AgentBuilder::tools`](crate::AgentBuilder::tools). Cheap to clone.
+///
+/// ```
+/// #[dpt::response_schema]
+/// struct Lookup {
+///     sku: String,
+/// }
+///
+/// let stock = std::collections::HashMap::from([("A-1".to_owned(), 12)]);
+/// let tool = dpt::DynamicTool::new("stock", "Units in stock.", move |Lookup { sku }| {
+///     let units = stock.get(&sku).copied();
+///     async move { units.ok_or("no such SKU") }
+/// });
+/// ```
+#[derive(Clone)]
+pub struct DynamicTool(Arc<Definition>);
+
+struct Definition {
+    contract: Arc<Contract>,
+    options: Options,
+    blocks: bool,
+    needs: fn(&mut Needs),
+    prepare: Prepare,
+    /// Why it cannot be used, reported by the agent or the ask that it is added to.
+    mistake: Option<String>,
+}
+
+impl DynamicTool {
+    /// The tool of a `#[tool]` function, to choose among such tools at run time.
+    pub fn of<T: Tool>() -> Self {
+        let options = Options {
+            name: Some(T::NAME),
+            description: T::DESCRIPTION,
+            embed: true,
+            ..T::Input::OPTIONS
+        };
+        Self(Arc::new(Definition {
+            contract: Contract::of::<fn(T), T::Input>(&options),
+            options,
+            blocks: T::BLOCKING,
+            needs: T::needs,
+            prepare: Box::new(|arguments, reading| {
+                let input = decode(&[arguments], reading)?.value;
+                Ok(Box::new(move |context| T::call(input, context)))
+            }),
+            mistake: None,
+        }))
+    }
+
+    /// A tool that calls an async closure with arguments of type `A`.
+    ///
+    /// An `Err` is shown to the model, unless it is an [`Abort`](crate::Abort).
+    pub fn new<A, F, R, E>(
+        name: impl Into<String>,
+        description: impl Into<String>,
+        call: impl Fn(A) -> F + Send + Sync + 'static,
+    ) -> Self
+    where
+        A: Typed + Send,
+        F: Future<Output = Result<R, E>> + Send + 'static,
+        R: Serialize,
+        E: Into<BoxError>,
+    {
+        let options = Options { embed: true, ..A::OPTIONS };
+        let base = Contract::of::<fn(A, Self), A>(&options);
+        let overrides = Overrides {
+            name: Some(name.into()),
+            description: Some(description.into()),
+            ..Overrides::default()
+        };
+        match base.with(&overrides) {
+            Ok(contract) => Self::from_closure(contract, options, None, call),
+            Err(error) => Self::from_closure(base, options, Some(error.to_string()), call),
+        }
+    }
+
+    /// A tool whose parameters are given as a JSON Schema. The closure gets arguments that fit it.
+    ///
+    /// # Errors
+    /// `Config`, for a name that providers reject or a schema that cannot be read.
+    pub fn from_schema<F, R, E>(
+        name: &str,
+        description: &str,
+        parameters: &Value,
+        call: impl Fn(Value) -> F + Send + Sync + 'static,
+    ) -> Result<Self>
+    where
+        F: Future<Output = Result<R, E>> + Send + 'static,
+        R: Serialize,
+        E: Into<BoxError>,
+    {
+        let contract =
+            Contract::import(name, Some(description).filter(|text| !text.is_empty()), parameters)?;
+        Ok(Self::from_closure(Arc::new(contract), Options::DEFAULT, None, call))
+    }
+
+    fn from_closure<A, F, R, E>(
+        contract: Arc<Contract>,
+        options: Options,
+        mistake: Option<String>,
+        call: impl Fn(A) -> F + Send + Sync + 'static,
+    ) -> Self
+    where
+        A: Typed + Send,
+        F: Future<Output = Result<R, E>> + Send + 'static,
+        R: Serialize,
+        E: Into<BoxError>,
+    {
+        let call = Arc::new(call);
+        let prepare: Prepare = Box::new(move |arguments, reading| {
+            let (input, call) = (decode(&[arguments], reading)?.value, Arc::clone(&call));
+            Ok(Box::new(move |_| {
+                let future = call(input);
+                Outcome::Pending(Box::pin(async {
+                    render(&future.await.map_err(|error| failure(error.into()))?)
+                }))
+            }))
+        });
+        Self(Arc::new(Definition {
+            contract,
+            options,
+            blocks: false,
+            needs: |_| {},
+            prepare,
+            mistake,
+        }))
+    }
+
+    /// The name that the model calls it by.
+    pub fn name(&self) -> &str {
+        &self.0.contract.name
+    }
+
+    pub(crate) fn contract(&self) -> &Contract {
+        &self.0.contract
+    }
+
+    pub(crate) fn options(&self) -> &Options {
+        &self.0.options
+    }
+
+    pub(crate) fn blocks(&self) -> bool {
+        self.0.blocks
+    }
+
+    pub(crate) fn mistake(&self) -> Option<&str> {
+        self.0.mistake.as_deref()
+    }
+
+    pub(crate) fn check_needs(&self, injected: &Injected) -> Result<()> {
+        let mut needs = Needs::default();
+        (self.0.needs)(&mut needs);
+        needs.check(self.name(), injected)
+    }
+
+    pub(crate) fn prepare(
+        &self,
+        arguments: &str,
+        reading: Reading<'_>,
+    ) -> Result<Prepared, Rejection> {
+        (self.0.prepare)(arguments, reading)
+    }
+}
+
+fn failure(error: BoxError) -> Failure {
+    Failure::Retry(error.to_string())
+}
+
+fn render(output: &impl Serialize) -> Result<String, Failure> {
+    serde_json::to_string(output).map_err(|error| failure(error.into()))
+}
+
+impl fmt::Debug for DynamicTool {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("DynamicTool").field("name", &self.name()).finish_non_exhaustive()
+    }
+}
