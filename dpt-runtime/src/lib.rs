@@ -6,9 +6,9 @@
 // Generated code names `::dpt`, also in this crate's own tests.
 extern crate self as dpt;
 
-mod codec;
 mod agent;
 mod ask;
+mod codec;
 
 mod decode;
 

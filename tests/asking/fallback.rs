@@ -1,0 +1,52 @@
+use dpt::testing::Scripted;
+use dpt::{Agent, Error, ErrorKind, Mode, Prices};
+
+use crate::{OSLO, Place, model_with};
+
+fn down() -> Scripted {
+    Scripted::new()
+        .with_id("test/down")
+        .always(|_| Err(Error::new(ErrorKind::Provider, "overloaded").retryable(None)))
+}
+
+#[tokio::test(start_paused = true)]
+async fn the_next_model_takes_over_in_its_own_mode_and_at_its_own_prices() {
+    let (first, second) =
+        (down(), model_with(|profile| (profile.native_schema, profile.tools) = (false, false)));
+    let spare = Agent::builder(second.clone().text(OSLO).usage(1_000_000, 0))
+        .prices(Prices::per_million(3.0, 0.0));
+    let builder = Agent::builder(first.clone())
+        .prices(Prices::per_million(1.0, 0.0))
+        .extra_header("x-token", "secret");
+    let agent = builder.fallback(spare.build().unwrap()).build().unwrap();
+
+    let reply = agent.ask::<Place>("Where?").reply().await.unwrap();
+    let route: Vec<_> = reply
+        .attempts()
+        .iter()
+        .map(|attempt| (attempt.model.as_str(), attempt.mode.unwrap()))
+        .collect();
+    let failed = ("test/down", Mode::Native);
+    assert_eq!(route, [failed, failed, failed, ("testing/scripted", Mode::Prompted)]);
+    assert_eq!((reply.cost(), reply.usage().requests), (Some(3.0), 1));
+    assert!(second.requests()[0].extra_headers.is_empty());
+}
+
+#[tokio::test]
+async fn a_mistake_of_the_program_is_not_hidden_by_a_fallback() {
+    let (first, second) =
+        (Scripted::new().error(Error::new(ErrorKind::Auth, "bad key")), Scripted::new().text(OSLO));
+    let agent = Agent::builder(first).fallback(second.clone()).build().unwrap();
+    assert_eq!(agent.ask::<Place>("Where?").await.unwrap_err().kind(), ErrorKind::Auth);
+    assert!(second.requests().is_empty());
+}
+
+#[tokio::test(start_paused = true)]
+async fn when_all_are_down_the_error_lists_every_attempt() {
+    let agent = Agent::builder(down()).fallback(down()).transport_retries(1).build().unwrap();
+    let error = agent.ask::<Place>("Where?").await.unwrap_err();
+    assert_eq!(
+        (error.to_string().as_str(), error.attempts().len()),
+        ("overloaded (tried 2 times)", 4)
+    );
+}
