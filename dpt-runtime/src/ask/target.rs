@@ -55,7 +55,7 @@ impl<S: ResponseSchema> Target<S> {
         self.ready.clone().map_or_else(|| self.base.with(&self.overrides), Ok)
     }
 
-    pub fn check_needs(contract: &Contract, injected: &Injected) -> Result<()> {
+    pub fn check_needs(contract: &Contract, injected: &Arc<Injected>) -> Result<()> {
         let mut needs = Needs::default();
         S::needs(&mut needs);
         needs.check(&contract.name, injected)

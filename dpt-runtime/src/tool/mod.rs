@@ -171,7 +171,7 @@ impl DynamicTool {
         self.0.mistake.as_deref()
     }
 
-    pub(crate) fn check_needs(&self, injected: &Injected) -> Result<()> {
+    pub(crate) fn check_needs(&self, injected: &Arc<Injected>) -> Result<()> {
         let mut needs = Needs::default();
         (self.0.needs)(&mut needs);
         needs.check(self.name(), injected)
