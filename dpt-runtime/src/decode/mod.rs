@@ -1,7 +1,17 @@
 //! Text to value: find the answer, read it, align it to its shape, and build the type.
 
+mod align;
+pub(crate) mod names;
+mod number;
+mod path;
+mod read;
+mod survey;
+mod tape;
+mod thinking;
+mod tree;
 mod values;
 
+pub(crate) use thinking::split_thinking;
 pub use values::Values;
 
 use crate::Message;
@@ -89,13 +99,39 @@ impl Patch {
 
 /// Reads the text blocks of one response, or the arguments of one tool call.
 pub(crate) fn decode<T: Typed>(
-    _blocks: &[&str],
-    _reading: Reading<'_>,
+    blocks: &[&str],
+    reading: Reading<'_>,
 ) -> Result<Decoded<T>, Rejection> {
-    unimplemented!()
-}
-
-/// Splits text into the reasoning in its leading think-tags, and the rest. `None` when it has none.
-pub(crate) fn split_thinking(_text: &str) -> Option<(&str, &str)> {
-    unimplemented!()
+    let text = blocks.concat();
+    let text = if text.trim().is_empty() { "{}" } else { &text };
+    let arena = read::whole(text, false).or_else(|_| read::whole(text, reading.repair)).map_err(
+        |fault| Rejection {
+            cut_off: fault.why == read::Why::CutOff,
+            problems: vec![Problem::whole(fault.describe(text))],
+            patch: None,
+        },
+    )?;
+    let tree = tree::Tree::new(text, arena);
+    let json = tree.at(0);
+    let json = json.get("data").filter(|_| reading.contract.wrapped).unwrap_or(json);
+    let mut aligner =
+        align::Aligner::new(&reading.contract.shapes, reading.lowering, reading.repair);
+    aligner.value(json, reading.contract.root);
+    let mut values = Values::new(&aligner.cells);
+    let value = T::build(&mut values);
+    aligner.problems.extend(values.rejected);
+    match value.filter(|_| aligner.problems.is_empty()) {
+        Some(value) => {
+            let repairs = path::locate(&aligner.cells, aligner.repairs, "", |path, message| {
+                Repair { path, message }
+            });
+            Ok(Decoded { value, repairs, block: Some(0), valid_blocks: 1 })
+        }
+        None => {
+            let problems = path::locate(&aligner.cells, aligner.problems, "", |path, message| {
+                Problem { path, message }
+            });
+            Err(Rejection { cut_off: false, problems, patch: None })
+        }
+    }
 }

@@ -1,0 +1,50 @@
+//! Values that may be any JSON.
+
+use super::Aligner;
+use crate::decode::read::Slips;
+use crate::decode::tape::Cell;
+use crate::decode::tree::{Json, Token};
+use crate::schema::Rules;
+
+impl<'t> Aligner<'t> {
+    pub(super) fn any(&mut self, json: Json<'t>, rules: &Rules) -> bool {
+        if !(self.lowering.any_as_text && json.is_string()) {
+            return self.untyped(json, rules);
+        }
+        match json.decoded() {
+            Some(inner) if inner.is_container() || inner.slips() == Slips::NONE => {
+                if self.trials == 0 {
+                    self.list_slips(self.here(), inner.all_slips());
+                }
+                self.untyped(inner, rules)
+            }
+            _ if json.looks_encoded() => {
+                self.hole(format_args!("expected a string that holds valid JSON, found {json}"))
+            }
+            _ => {
+                self.mend(self.here(), format_args!("took a string that holds no JSON as it is"));
+                self.untyped(json, rules)
+            }
+        }
+    }
+
+    pub(super) fn untyped(&mut self, json: Json<'t>, rules: &Rules) -> bool {
+        let free = Rules::default();
+        match json.token() {
+            Token::Null => self.put(Cell::Null),
+            Token::True | Token::False => self.bool(json),
+            Token::Number if json.text().contains(['.', 'e', 'E']) => {
+                self.float(json, false, rules)
+            }
+            Token::Number => self.integer(json, i64::MIN.into(), u64::MAX.into(), rules),
+            Token::Plain | Token::Escaped => self.string(json, rules),
+            Token::Bare => self.hole(format_args!("expected a JSON value, found {json}")),
+            Token::Array => self.items(json.items(), false, rules, |this, item| {
+                this.untyped(item, &free);
+            }),
+            Token::Object => self.entries(json.members(), None, rules, |this, value| {
+                this.untyped(value, &free);
+            }),
+        }
+    }
+}

@@ -1,0 +1,155 @@
+//! Shares an object's members out among the fields, tags and flattened parts that want them.
+
+use std::ops::Range;
+
+use super::{Aligner, Fit};
+use crate::decode::names::{Names, resembles};
+use crate::decode::tree::{Json, Quoted, Token};
+use crate::schema::ShapeId;
+
+#[derive(Clone, Copy)]
+pub(super) struct Member<'t> {
+    pub key: Json<'t>,
+    pub name: &'t str,
+    pub value: Json<'t>,
+    pub owner: Owner<'t>,
+}
+
+#[derive(Clone, Copy)]
+pub(super) enum Owner<'t> {
+    Nobody,
+    Named(Names<'t>),
+    /// A flattened map, or a field that an earlier member already gave its value.
+    Other,
+}
+
+impl Member<'_> {
+    pub fn is_free(&self) -> bool {
+        matches!(self.owner, Owner::Nobody)
+    }
+}
+
+/// An object whose members are being shared out.
+#[derive(Clone)]
+pub(super) struct Pool<'t> {
+    pub json: Json<'t>,
+    /// The shape of the whole object.
+    pub shape: ShapeId,
+    /// Where it starts on the tape.
+    pub at: u32,
+    /// Its part of [`Aligner::members`].
+    pub range: Range<usize>,
+    pub deny_unknown: bool,
+    /// Whether any field looked for a key.
+    pub wanted: bool,
+    /// The optional and defaulted fields that no key gave.
+    pub absent: Vec<Names<'t>>,
+}
+
+impl<'t> Aligner<'t> {
+    pub(super) fn open_pool(&mut self, json: Json<'t>, shape: ShapeId) -> Pool<'t> {
+        let start = self.members.len();
+        self.members.extend(json.members().map(|(key, value)| Member {
+            key,
+            name: key.text(),
+            value,
+            owner: Owner::Nobody,
+        }));
+        let (at, range) = (self.here(), start..self.members.len());
+        Pool { json, shape, at, range, deny_unknown: false, wanted: false, absent: Vec::new() }
+    }
+
+    pub(super) fn free_members(&self, pool: &Pool<'t>) -> impl Iterator<Item = &Member<'t>> {
+        self.members[pool.range.clone()].iter().filter(|member| member.is_free())
+    }
+
+    /// Takes the value for a name: by an exact key, or else by one in another style.
+    pub(super) fn claim(&mut self, pool: &mut Pool<'t>, names: Names<'t>) -> Option<Json<'t>> {
+        pool.wanted = true;
+        if let Some(exact) = self.claim_all(pool, names, |key| names.has(key)) {
+            return Some(exact.value);
+        }
+        let shapes = self.shapes;
+        let is_rival = |other: Names<'_>, key| other.name != names.name && other.has_restyled(key);
+        let restyled = self.claim_all(pool, names, |key| {
+            names.has_restyled(key) && !shapes.any_key(pool.shape, &|other, _| is_rival(other, key))
+        })?;
+        let (found, key) = (Quoted(restyled.name), Some(names.name));
+        if self.repair {
+            self.change(pool.at, key, format_args!("read the key {found} as `{}`", names.name));
+        } else {
+            self.problem(pool.at, key, format_args!("the key is misspelt as {found}"));
+        }
+        Some(restyled.value)
+    }
+
+    fn claim_all(
+        &mut self,
+        pool: &Pool<'t>,
+        names: Names<'t>,
+        matches: impl Fn(&'t str) -> bool,
+    ) -> Option<Member<'t>> {
+        let mut first: Option<Member<'t>> = None;
+        for index in pool.range.clone() {
+            let member = &mut self.members[index];
+            if !member.is_free() || !matches(member.name) {
+                continue;
+            }
+            if let Some(first) = first {
+                member.owner = Owner::Other;
+                let value = member.value;
+                self.repeated_key(pool.at, Some(names.name), first.value, value);
+            } else {
+                member.owner = Owner::Named(names);
+                first = Some(*member);
+            }
+        }
+        first
+    }
+
+    /// Deals with the members that nothing took.
+    pub(super) fn close_pool(&mut self, pool: &Pool<'t>) {
+        if self.free_members(pool).next().is_some() {
+            self.leftovers(pool);
+        }
+        self.members.truncate(pool.range.start);
+    }
+
+    #[cold]
+    fn leftovers(&mut self, pool: &Pool<'t>) {
+        let free: Vec<_> = self.free_members(pool).copied().collect();
+        if pool.wanted && free.len() == pool.range.len() {
+            let first = Quoted(free[0].name);
+            let why = format_args!("the object has none of the expected keys, but has {first}");
+            self.problem(pool.at, None, why);
+        }
+        let named: Vec<_> = self.members[pool.range.clone()]
+            .iter()
+            .filter_map(|member| match member.owner {
+                Owner::Named(names) => Some((names, member.value)),
+                _ => None,
+            })
+            .collect();
+        for Member { name, value, .. } in free {
+            let meant = || {
+                let mut absent = pool.absent.iter().filter(|_| value.token() != Token::Null);
+                absent.find(|names| names.all().any(|known| resembles(known, name)))
+            };
+            if let Some((names, first)) = named.iter().find(|(names, _)| names.has_restyled(name)) {
+                self.repeated_key(pool.at, Some(names.name), *first, value);
+            } else if let Some(names) = meant() {
+                let why = format_args!("unknown key; if it means `{}`, spell it so", names.name);
+                self.problem(pool.at, Some(name), why);
+            } else if pool.deny_unknown {
+                self.problem(pool.at, Some(name), format_args!("unknown key"));
+            } else {
+                self.drop_key(pool.at, name);
+            }
+        }
+    }
+
+    pub(in crate::decode) fn drop_key(&mut self, at: u32, key: &'t str) {
+        self.fit.add(Fit { dropped: 1, ..Fit::default() });
+        self.change(at, Some(key), format_args!("ignored an unknown key"));
+    }
+}

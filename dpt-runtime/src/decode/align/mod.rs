@@ -1,0 +1,264 @@
+//! Fits what was read to a shape, with lossless changes only, and writes the tape.
+//!
+//! Every method that takes a value writes exactly one, a hole if need be, and goes on after a
+//! problem so that all are found.
+
+mod any;
+mod collection;
+mod members;
+mod object;
+mod rules;
+mod scalar;
+mod tagged;
+mod untagged;
+
+use std::collections::{HashMap, HashSet};
+use std::fmt::Arguments;
+
+use self::members::Member;
+pub(super) use self::untagged::{Choice, Pick};
+use super::read::{MAX_DEPTH, Slips};
+use super::survey::Expected;
+use super::tape::{Cell, Note};
+use super::tree::{Json, Token};
+use crate::dialect::Lowering;
+use crate::schema::{Kind, ShapeId, Shapes};
+
+/// Options, newtypes and coercions add steps to a level of nesting, and encoded JSON adds levels.
+const MAX_STEPS: usize = 5 * MAX_DEPTH;
+
+/// How well a value fitted. Less is better, in the order of the fields.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+struct Fit {
+    problems: u32,
+    dropped: u32,
+    repairs: u32,
+}
+
+impl Fit {
+    const NONE: Self = Self { problems: 1, dropped: 0, repairs: 0 };
+
+    fn add(&mut self, other: Self) {
+        self.problems = self.problems.saturating_add(other.problems);
+        self.dropped = self.dropped.saturating_add(other.dropped);
+        self.repairs = self.repairs.saturating_add(other.repairs);
+    }
+}
+
+/// What a value on the tape was made from.
+#[derive(Clone, Copy)]
+pub(super) struct Origin<'t> {
+    pub at: u32,
+    pub shape: ShapeId,
+    /// The value; for a missing field, the object that lacks it.
+    pub json: Json<'t>,
+    pub missing: Option<&'t str>,
+}
+
+pub(super) struct Aligner<'t> {
+    pub shapes: &'t Shapes,
+    lowering: Lowering,
+    pub repair: bool,
+    pub cells: Vec<Cell<'t>>,
+    pub problems: Vec<Note<'t>>,
+    pub repairs: Vec<Note<'t>>,
+    /// The slips that are among the repairs.
+    pub listed: Slips,
+    /// Kept only when asked for.
+    pub origins: Option<Vec<Origin<'t>>>,
+    /// The untagged variants that were picked from several, and those not to pick again.
+    pub choices: Vec<Choice>,
+    pub banned: HashSet<Pick>,
+    /// The members of the objects being aligned, innermost last.
+    members: Vec<Member<'t>>,
+    fit: Fit,
+    /// How many trials are under way. A trial counts its notes and keeps none.
+    trials: u32,
+    tried: HashMap<(usize, ShapeId, bool), Fit>,
+    steps: usize,
+    /// The value that is being taken for a list of one, which must not happen to it twice.
+    enlisted: usize,
+}
+
+impl<'t> Aligner<'t> {
+    pub fn new(shapes: &'t Shapes, lowering: Lowering, repair: bool) -> Self {
+        Self {
+            shapes,
+            lowering,
+            repair,
+            cells: Vec::new(),
+            problems: Vec::new(),
+            repairs: Vec::new(),
+            listed: Slips::NONE,
+            origins: None,
+            choices: Vec::new(),
+            banned: HashSet::new(),
+            members: Vec::new(),
+            fit: Fit::default(),
+            trials: 0,
+            tried: HashMap::new(),
+            steps: 0,
+            enlisted: 0,
+        }
+    }
+
+    #[inline]
+    pub fn value(&mut self, json: Json<'t>, id: ShapeId) {
+        if self.trials > 0 || self.origins.is_some() || json.slips() != Slips::NONE {
+            return self.watched_value(json, id);
+        }
+        self.dispatch(json, id);
+    }
+
+    #[inline(never)]
+    fn watched_value(&mut self, json: Json<'t>, id: ShapeId) {
+        if self.trials > 0 {
+            return self.tried_value(json, id);
+        }
+        let at = self.here();
+        if let Some(origins) = &mut self.origins {
+            origins.push(Origin { at, shape: id, json, missing: None });
+        }
+        self.list_slips(at, json.slips());
+        self.dispatch(json, id);
+    }
+
+    #[inline(always)]
+    fn dispatch(&mut self, json: Json<'t>, id: ShapeId) {
+        let shape = &self.shapes[id];
+        let fitted = match shape.kind {
+            Kind::String => self.string(json, &shape.rules),
+            Kind::Integer { min, max } => self.integer(json, min, max, &shape.rules),
+            Kind::Float { single } => self.float(json, single, &shape.rules),
+            Kind::Bool => self.bool(json),
+            _ => self.compound(json, id),
+        };
+        if !fitted {
+            self.reshape(json, id);
+        }
+    }
+
+    /// Gives `false`, having written nothing, when the value is of another type.
+    fn compound(&mut self, json: Json<'t>, id: ShapeId) -> bool {
+        if !self.step_in() {
+            return true;
+        }
+        let shape = &self.shapes[id];
+        let is_null = json.token() == Token::Null;
+        let fitted = match &shape.kind {
+            Kind::Struct(of) => self.structure(json, id, of),
+            Kind::Enum(of) => self.enumeration(json, id, of),
+            Kind::List { item, unique } => self.list(json, *item, *unique, &shape.rules),
+            Kind::Tuple(items) => self.tuple(json, items),
+            Kind::Map { key, value } => self.map(json, *key, *value, &shape.rules),
+            Kind::Cited(_) => self.object(json, id),
+            Kind::Literal(values) => self.literal(json, values, &shape.rules),
+            Kind::Any => self.any(json, &shape.rules),
+            Kind::Null => is_null && self.put(Cell::Null),
+            Kind::Option(_) if is_null => self.put(Cell::None),
+            Kind::Option(inner) | Kind::Newtype(inner) => {
+                if matches!(shape.kind, Kind::Option(_)) {
+                    self.put(Cell::Some);
+                }
+                self.value(json, *inner);
+                true
+            }
+            Kind::String | Kind::Integer { .. } | Kind::Float { .. } | Kind::Bool => false,
+        };
+        self.steps -= 1;
+        fitted
+    }
+
+    /// Counts one more step down, or writes a hole and gives `false` if there are too many.
+    #[inline]
+    fn step_in(&mut self) -> bool {
+        if self.steps == MAX_STEPS {
+            self.hole(format_args!("the answer nests more than {MAX_DEPTH} levels deep"));
+            return false;
+        }
+        self.steps += 1;
+        true
+    }
+
+    /// For a value of the wrong type: looks inside a string or a list of one, or makes a list.
+    #[cold]
+    fn reshape(&mut self, json: Json<'t>, id: ShapeId) {
+        let (at, shapes) = (self.here(), self.shapes);
+        if self.repair {
+            let kind = &shapes[id].kind;
+            let is_scalar = matches!(
+                kind,
+                Kind::String | Kind::Integer { .. } | Kind::Float { .. } | Kind::Bool | Kind::Null
+            );
+            if !is_scalar
+                && json.looks_encoded()
+                && let Some(inner) = json.decoded()
+            {
+                self.mend(at, format_args!("read the JSON inside a string"));
+                return self.value(inner, id);
+            }
+            if let Kind::List { item, unique } = *kind {
+                if self.enlist(json, item, unique, &shapes[id].rules) {
+                    return;
+                }
+            } else if let Some(item) = json.only_item().filter(|item| item.token() != Token::Array)
+            {
+                self.mend(at, format_args!("took the only item of a list"));
+                return self.value(item, id);
+            }
+        }
+        self.hole(format_args!("expected {}, found {json}", Expected(shapes, id)));
+    }
+
+    #[inline]
+    fn here(&self) -> u32 {
+        self.cells.len() as u32
+    }
+
+    /// Always `true`: the value was of the right type.
+    #[inline]
+    fn put(&mut self, cell: Cell<'t>) -> bool {
+        self.cells.push(cell);
+        true
+    }
+
+    #[cold]
+    fn hole(&mut self, why: Arguments<'_>) -> bool {
+        self.problem(self.here(), None, why);
+        self.put(Cell::Hole)
+    }
+
+    #[cold]
+    pub fn problem(&mut self, at: u32, key: Option<&'t str>, why: Arguments<'_>) {
+        self.fit.add(Fit::NONE);
+        if self.trials == 0 {
+            self.problems.push(Note { at, key, message: why.to_string() });
+        }
+    }
+
+    /// Notes a change that is made even when repairs are off.
+    #[cold]
+    pub fn change(&mut self, at: u32, key: Option<&'t str>, what: Arguments<'_>) {
+        self.fit.add(Fit { repairs: 1, ..Fit::default() });
+        if self.trials == 0 {
+            self.repairs.push(Note { at, key, message: what.to_string() });
+        }
+    }
+
+    /// Notes a repair, which is a problem when repairs are off.
+    #[cold]
+    pub fn mend(&mut self, at: u32, what: Arguments<'_>) {
+        if self.repair {
+            self.change(at, None, what);
+        } else {
+            self.problem(at, None, format_args!("not in the form that was asked for ({what})"));
+        }
+    }
+
+    pub fn list_slips(&mut self, at: u32, slips: Slips) {
+        self.listed = self.listed.with(slips);
+        for repair in slips.repairs() {
+            self.mend(at, format_args!("{repair}"));
+        }
+    }
+}

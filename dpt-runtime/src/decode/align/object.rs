@@ -1,0 +1,243 @@
+//! Structs, and whatever is flattened into them.
+
+use super::collection::is_pairs;
+use super::members::{Owner, Pool};
+use super::{Aligner, Origin};
+use crate::decode::names::Names;
+use crate::decode::survey::Expected;
+use crate::decode::tape::Cell;
+use crate::decode::tree::{Json, Token};
+use crate::schema::{Field, Kind, Rules, ShapeId, Struct};
+
+/// The fields that have yet to take their keys, which a flattened map must leave alone.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Later<'a> {
+    fields: &'a [Field],
+    outer: Option<&'a Later<'a>>,
+}
+
+impl<'t> Aligner<'t> {
+    #[inline]
+    pub(super) fn structure(&mut self, json: Json<'t>, id: ShapeId, of: &'t Struct) -> bool {
+        let Some(given) = given_in_order(json, of) else { return self.object(json, id) };
+        self.put(Cell::Fields(of));
+        let mut members = json.members();
+        for (index, field) in of.fields.iter().enumerate() {
+            match (given >> index & 1 == 1).then(|| members.next()).flatten() {
+                Some((_, value)) => self.given_field(value, field),
+                None => _ = self.absent_field(json, field),
+            }
+        }
+        true
+    }
+
+    /// Aligns an object whose keys may come in any order and spelling.
+    #[inline(never)]
+    pub(super) fn object(&mut self, json: Json<'t>, id: ShapeId) -> bool {
+        if json.token() != Token::Object {
+            return false;
+        }
+        let mut pool = self.open_pool(json, id);
+        self.spread(&mut pool, id, Later::default());
+        self.close_pool(&pool);
+        true
+    }
+
+    /// Writes a value whose keys stand among those of the pool.
+    pub(super) fn spread(&mut self, pool: &mut Pool<'t>, id: ShapeId, later: Later<'_>) {
+        if !self.step_in() {
+            return;
+        }
+        let shape = &self.shapes[id];
+        match &shape.kind {
+            Kind::Struct(of) => self.spread_fields(pool, of, later),
+            Kind::Enum(of) => self.spread_enum(pool, id, of, later),
+            Kind::Newtype(inner) => self.spread(pool, *inner, later),
+            Kind::Option(inner) => self.spread_option(pool, *inner, later),
+            Kind::Map { key, value } => {
+                self.spread_map(pool, Some((*key, *value)), &shape.rules, later)
+            }
+            Kind::Any => self.spread_map(pool, None, &shape.rules, later),
+            Kind::Cited(inner) => self.spread_cited(pool, *inner),
+            Kind::Null => _ = self.put(Cell::Null),
+            _ => {
+                _ = self
+                    .hole(format_args!("expected {}, found an object", Expected(self.shapes, id)))
+            }
+        }
+        self.steps -= 1;
+    }
+
+    fn spread_fields(&mut self, pool: &mut Pool<'t>, of: &'t Struct, outer: Later<'_>) {
+        self.put(Cell::Fields(of));
+        pool.deny_unknown |= of.deny_unknown;
+        for (index, field) in of.fields.iter().enumerate() {
+            if field.flatten {
+                let later = Later { fields: &of.fields[index + 1..], outer: Some(&outer) };
+                self.flattened_field(pool, field, later);
+            } else if let Some(value) = self.claim(pool, field.into()) {
+                self.given_field(value, field);
+            } else if self.absent_field(pool.json, field) {
+                pool.absent.push(field.into());
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn given_field(&mut self, value: Json<'t>, field: &Field) {
+        if field.default && value.token() == Token::Null && !self.holds_null(field.shape) {
+            self.put(Cell::Defaulted);
+        } else {
+            self.value(value, field.shape);
+        }
+    }
+
+    fn holds_null(&self, id: ShapeId) -> bool {
+        match self.shapes[id].kind {
+            Kind::Newtype(inner) => matches!(self.shapes[inner].kind, Kind::Option(_)),
+            ref kind => matches!(kind, Kind::Option(_)),
+        }
+    }
+
+    /// Gives whether the field may be left out.
+    fn absent_field(&mut self, parent: Json<'t>, field: &'t Field) -> bool {
+        if field.default {
+            return self.put(Cell::Defaulted);
+        }
+        self.absent(parent, &field.name, field.shape)
+    }
+
+    /// Writes the value of a key that is not there, and gives whether that is allowed.
+    pub(super) fn absent(&mut self, parent: Json<'t>, key: &'t str, shape: ShapeId) -> bool {
+        if self.holds_null(shape) {
+            return self.put(Cell::Absent);
+        }
+        let at = self.here();
+        if let Some(origins) = self.origins.as_mut().filter(|_| self.trials == 0) {
+            origins.push(Origin { at, shape, json: parent, missing: Some(key) });
+        }
+        self.hole(format_args!("missing; expected {}", Expected(self.shapes, shape)));
+        false
+    }
+
+    /// A dialect that cannot flatten a field nests it under its name.
+    fn flattened_field(&mut self, pool: &mut Pool<'t>, field: &'t Field, later: Later<'_>) {
+        let shapes = self.shapes;
+        let is_map = matches!(shapes[field.shape].kind, Kind::Map { .. });
+        let asked = match shapes[field.shape].kind {
+            Kind::Struct(_) => false,
+            _ if is_map => self.lowering.maps_as_pairs,
+            _ => self.lowering.unflattened,
+        };
+        let is_nested = self.free_members(pool).any(|member| {
+            member.name == field.name
+                && if is_map {
+                    is_pairs(member.value) && (asked || member.value.size() > 1)
+                } else {
+                    asked
+                        || !shapes.knows(pool.shape, member.name)
+                            && shapes.own_keys(field.shape, member.value) > 0
+                }
+        });
+        match is_nested.then(|| self.claim(pool, Names::only(&field.name))).flatten() {
+            Some(value) => {
+                if !asked {
+                    let what =
+                        format_args!("took the keys inside `{}` as its parent's", field.name);
+                    self.mend(pool.at, what);
+                }
+                self.given_field(value, field);
+            }
+            None => self.spread(pool, field.shape, later),
+        }
+    }
+
+    /// It is there when any of its keys is. Then it has to be valid.
+    fn spread_option(&mut self, pool: &mut Pool<'t>, inner: ShapeId, later: Later<'_>) {
+        let shapes = self.shapes;
+        let is_open = shapes.is_open(inner);
+        let owns = |key| is_open && !self.is_for_later(key, later) || shapes.knows(inner, key);
+        let own: Vec<_> = (pool.range.clone())
+            .filter(|&index| self.members[index].is_free() && owns(self.members[index].name))
+            .collect();
+        let all_null = own.iter().all(|&index| self.members[index].value.token() == Token::Null);
+        if !own.is_empty() && (!all_null || self.try_spread(pool, inner, later).problems == 0) {
+            self.put(Cell::Some);
+            return self.spread(pool, inner, later);
+        }
+        own.into_iter().for_each(|index| self.members[index].owner = Owner::Other);
+        if let Kind::Struct(of) = shapes.core(inner) {
+            pool.absent.extend(of.fields.iter().map(Names::from));
+        }
+        pool.wanted = true;
+        self.put(Cell::Absent);
+    }
+
+    fn is_for_later(&self, key: &str, later: Later<'_>) -> bool {
+        let wants = |field: &Field| {
+            let names = Names::from(field);
+            names.has(key)
+                || if field.flatten {
+                    self.shapes.knows(field.shape, key)
+                } else {
+                    names.has_restyled(key)
+                }
+        };
+        later.fields.iter().any(wants)
+            || later.outer.is_some_and(|&outer| self.is_for_later(key, outer))
+    }
+
+    fn spread_map(
+        &mut self,
+        pool: &Pool<'t>,
+        of: Option<(ShapeId, ShapeId)>,
+        rules: &Rules,
+        later: Later<'_>,
+    ) {
+        let mut entries = Vec::new();
+        for index in pool.range.clone() {
+            let member = self.members[index];
+            if member.is_free() && !self.is_for_later(member.name, later) {
+                self.members[index].owner = Owner::Other;
+                entries.push((member.key, member.value));
+            }
+        }
+        self.entries(entries.into_iter(), of.map(|(key, _)| key), rules, |this, value| match of {
+            Some((_, shape)) => this.value(value, shape),
+            None => _ = this.untyped(value, &Rules::default()),
+        });
+    }
+
+    fn spread_cited(&mut self, pool: &mut Pool<'t>, inner: ShapeId) {
+        self.put(Cell::Cited);
+        let quote = self.claim(pool, Names::only("quote"));
+        if !quote.is_some_and(|quote| self.string(quote, &Rules::default())) {
+            self.hole(format_args!("expected a verbatim quote from the source, as a string"));
+        }
+        match self.claim(pool, Names::only("value")) {
+            Some(value) => self.value(value, inner),
+            None => _ = self.absent(pool.json, "value", inner),
+        }
+    }
+}
+
+/// One bit for each field that is given, if the keys are exact, in order and all known.
+#[inline]
+fn given_in_order(json: Json<'_>, of: &Struct) -> Option<u128> {
+    if json.token() != Token::Object || of.fields.len() > 128 {
+        return None;
+    }
+    let mut members = json.members();
+    let mut next = members.next();
+    let mut given = 0;
+    for (index, field) in of.fields.iter().enumerate() {
+        if field.flatten {
+            return None;
+        }
+        if next.is_some_and(|(key, _)| key.is_plainly(&field.name)) {
+            given |= 1 << index;
+            next = members.next();
+        }
+    }
+    next.is_none().then_some(given)
+}

@@ -1,0 +1,227 @@
+//! Clamps a value and checks its constraints, on the way to the tape.
+
+use std::cmp::Ordering;
+use std::fmt::{self, Display};
+
+use super::Aligner;
+use crate::decode::number::{Decimal, Whole};
+use crate::decode::tape::Cell;
+use crate::decode::tree::{Json, Quoted};
+use crate::schema::{Bound, Rules};
+
+impl<'t> Aligner<'t> {
+    #[inline(always)]
+    pub(super) fn checked_text(&mut self, text: &'t str, rules: &Rules) -> bool {
+        // A text has no more characters than bytes.
+        let short_enough = rules.max_len.is_none_or(|max| text.len() <= max);
+        if short_enough && rules.min_len.is_none() && rules.patterns.is_empty() {
+            return self.put(Cell::Text(text));
+        }
+        self.constrained_text(text, rules)
+    }
+
+    fn constrained_text(&mut self, mut text: &'t str, rules: &Rules) -> bool {
+        let at = self.here();
+        if let Some(max) = rules.max_len.filter(|_| rules.clamp)
+            && let Some((end, _)) = text.char_indices().nth(max)
+        {
+            let length = text.chars().count();
+            self.change(at, None, format_args!("cut {length} characters to {max}"));
+            text = &text[..end];
+        }
+        let mut valid = self.check_length(at, text.chars().count(), "character", rules);
+        for pattern in rules.patterns.iter().filter(|pattern| !pattern.is_match(text)) {
+            let found = Quoted(text);
+            self.problem(at, None, format_args!("expected a match for `{pattern}`, found {found}"));
+            valid = false;
+        }
+        self.put(if valid { Cell::Text(text) } else { Cell::Hole })
+    }
+
+    pub(super) fn check_length(&mut self, at: u32, found: usize, of: &str, rules: &Rules) -> bool {
+        let (relation, limit) = match (rules.min_len, rules.max_len) {
+            (Some(min), _) if found < min => ("at least", min),
+            (_, Some(max)) if found > max => ("at most", max),
+            _ => return true,
+        };
+        let plural = if limit == 1 { "" } else { "s" };
+        let why = format_args!("expected {relation} {limit} {of}{plural}, found {found}");
+        self.problem(at, None, why);
+        false
+    }
+
+    #[inline(always)]
+    pub(super) fn checked_integer(
+        &mut self,
+        value: Whole,
+        min: i128,
+        max: u128,
+        rules: &Rules,
+    ) -> bool {
+        if value.within(min, max) && !limits_numbers(rules) {
+            return self.put(Cell::Integer(value));
+        }
+        self.constrained_integer(Ok(value), &value, (min, max), rules)
+    }
+
+    pub(super) fn any_size_integer(
+        &mut self,
+        json: Json<'t>,
+        number: Decimal,
+        min: i128,
+        max: u128,
+        rules: &Rules,
+    ) -> bool {
+        let side = if number.negative { Ordering::Less } else { Ordering::Greater };
+        self.constrained_integer(number.whole().ok_or(side), &json, (min, max), rules)
+    }
+
+    /// An `Err` is a value beyond 128 bits, on that side of zero.
+    fn constrained_integer(
+        &mut self,
+        value: Result<Whole, Ordering>,
+        found: &dyn Display,
+        (min, max): (i128, u128),
+        rules: &Rules,
+    ) -> bool {
+        let lows = [rules.min.map(ceiling), rules.gt.map(|bound| floor(bound).saturating_add(1))];
+        let highs = [rules.max.map(floor), rules.lt.map(|bound| ceiling(bound).saturating_sub(1))];
+        let low = lows.into_iter().flatten().fold(min, i128::max).into();
+        let high =
+            highs.into_iter().flatten().map(Whole::from).fold(Whole::new(false, max), Ord::min);
+        let within = value.and_then(|value| match value {
+            _ if value < low => Err(Ordering::Less),
+            _ if value > high => Err(Ordering::Greater),
+            _ => Ok(value),
+        });
+        let value = match within {
+            Ok(value) => value,
+            Err(side) => {
+                let (relation, bound) = if side.is_lt() { ("least", low) } else { ("most", high) };
+                if !rules.clamp || low > high {
+                    return self
+                        .hole(format_args!("expected at {relation} {bound}, found {found}"));
+                }
+                self.change(self.here(), None, format_args!("clamped {found} to {bound}"));
+                bound
+            }
+        };
+        let valid = self.check_steps(&value, rules);
+        self.put(if valid { Cell::Integer(value) } else { Cell::Hole })
+    }
+
+    /// `whole` is the same value, when it was written as an integer.
+    #[inline]
+    pub(super) fn checked_float(
+        &mut self,
+        json: Json<'t>,
+        value: f64,
+        whole: Option<Whole>,
+        single: bool,
+        rules: &Rules,
+    ) -> bool {
+        let kept = if value.is_finite() && !limits_numbers(rules) {
+            Some(value)
+        } else {
+            self.constrain_float(json, value, single, rules)
+        };
+        self.put(match (kept, whole) {
+            (None, _) => Cell::Hole,
+            (Some(kept), Some(whole)) if kept == value => Cell::Integer(whole),
+            (Some(kept), _) if single => Cell::Single(kept as f32),
+            (Some(kept), _) => Cell::Float(kept),
+        })
+    }
+
+    fn constrain_float(
+        &mut self,
+        json: Json<'t>,
+        mut value: f64,
+        single: bool,
+        rules: &Rules,
+    ) -> Option<f64> {
+        let at = self.here();
+        let limits = [
+            (rules.min, "at least", Ordering::Less, true),
+            (rules.max, "at most", Ordering::Greater, true),
+            (rules.gt, "more than", Ordering::Less, false),
+            (rules.lt, "less than", Ordering::Greater, false),
+        ];
+        for (bound, relation, beyond, inclusive) in limits {
+            let Some(bound) = bound.map(Shown) else { continue };
+            // An `f32` of 0.1 is above the `f64` 0.1, and still has to meet `max = 0.1`.
+            let limit = if single { f64::from(bound.to_f64() as f32) } else { bound.to_f64() };
+            if value.partial_cmp(&limit) != Some(beyond) && (inclusive || value != limit) {
+                continue;
+            }
+            if !(inclusive && rules.clamp) {
+                self.problem(at, None, format_args!("expected {relation} {bound}, found {json}"));
+                return None;
+            }
+            self.change(at, None, format_args!("clamped {json} to {bound}"));
+            value = limit;
+        }
+        if !value.is_finite() {
+            let bits = if single { 32 } else { 64 };
+            self.problem(at, None, format_args!("{json} is too large for a {bits}-bit float"));
+            return None;
+        }
+        let shown: &dyn Display = if single { &(value as f32) } else { &value };
+        self.check_steps(shown, rules).then_some(value)
+    }
+
+    fn check_steps(&mut self, value: &dyn Display, rules: &Rules) -> bool {
+        let missed = rules.multiple_of.iter().map(|&step| Shown(step)).find(|step| {
+            let both = Decimal::of(value).zip(Decimal::of(step));
+            !both.is_some_and(|(value, step)| value.is_multiple_of(step))
+        });
+        if let Some(step) = &missed {
+            let why = format_args!("expected a multiple of {step}, found {value}");
+            self.problem(self.here(), None, why);
+        }
+        missed.is_none()
+    }
+}
+
+#[inline]
+fn limits_numbers(rules: &Rules) -> bool {
+    rules.min.is_some()
+        || rules.max.is_some()
+        || rules.gt.is_some()
+        || rules.lt.is_some()
+        || !rules.multiple_of.is_empty()
+}
+
+fn floor(bound: Bound) -> i128 {
+    match bound {
+        Bound::Integer(value) => value,
+        Bound::Float(value) => value.floor() as i128,
+    }
+}
+
+fn ceiling(bound: Bound) -> i128 {
+    match bound {
+        Bound::Integer(value) => value,
+        Bound::Float(value) => value.ceil() as i128,
+    }
+}
+
+struct Shown(Bound);
+
+impl Shown {
+    fn to_f64(&self) -> f64 {
+        match self.0 {
+            Bound::Integer(value) => value as f64,
+            Bound::Float(value) => value,
+        }
+    }
+}
+
+impl Display for Shown {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.0 {
+            Bound::Integer(value) => value.fmt(f),
+            Bound::Float(value) => value.fmt(f),
+        }
+    }
+}

@@ -1,0 +1,162 @@
+//! Strings, numbers, booleans and literals. Each method gives `false` for a value of another type.
+
+use serde_json::Value;
+
+use super::Aligner;
+use crate::decode::names::{Match, Names, match_name};
+use crate::decode::number::{Decimal, Whole};
+use crate::decode::tape::Cell;
+use crate::decode::tree::{Json, Token};
+use crate::schema::Rules;
+
+impl<'t> Aligner<'t> {
+    #[inline(always)]
+    pub(super) fn string(&mut self, json: Json<'t>, rules: &Rules) -> bool {
+        (json.is_string() || self.digits_for_string(json)) && self.checked_text(json.text(), rules)
+    }
+
+    #[cold]
+    fn digits_for_string(&mut self, json: Json<'t>) -> bool {
+        let is_number = match json.token() {
+            Token::Number => true,
+            Token::Bare => json.text().bytes().all(|byte| byte.is_ascii_digit()),
+            _ => false,
+        };
+        is_number && self.coerce(json, "a string")
+    }
+
+    /// Notes that a value is read as another type, if repairs are on.
+    fn coerce(&mut self, json: Json<'t>, into: &str) -> bool {
+        if self.repair {
+            self.mend(self.here(), format_args!("read {json} as {into}"));
+        }
+        self.repair
+    }
+
+    #[inline]
+    pub(super) fn bool(&mut self, json: Json<'t>) -> bool {
+        match json.token() {
+            Token::True => self.put(Cell::Bool(true)),
+            Token::False => self.put(Cell::Bool(false)),
+            _ => spelt_bool(json)
+                .is_some_and(|truth| self.coerce(json, "a boolean") && self.put(Cell::Bool(truth))),
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn integer(&mut self, json: Json<'t>, min: i128, max: u128, rules: &Rules) -> bool {
+        if json.token() == Token::Number
+            && let Some(value) = Whole::parse_short(json.text())
+        {
+            return self.checked_integer(value, min, max, rules);
+        }
+        self.odd_integer(json, min, max, rules)
+    }
+
+    #[cold]
+    fn odd_integer(&mut self, json: Json<'t>, min: i128, max: u128, rules: &Rules) -> bool {
+        let Some((text, number)) = spelt_number(json).filter(|(_, number)| number.is_whole())
+        else {
+            return false;
+        };
+        let is_number = json.token() == Token::Number;
+        // In much of the world, "1.000" is a thousand.
+        if !is_number && text.split_once('.').is_some_and(|(_, decimals)| decimals.len() == 3) {
+            return false;
+        }
+        let is_plain = is_number && !text.contains(['.', 'e', 'E']);
+        (is_plain || self.coerce(json, "an integer"))
+            && self.any_size_integer(json, number, min, max, rules)
+    }
+
+    #[inline]
+    pub(super) fn float(&mut self, json: Json<'t>, single: bool, rules: &Rules) -> bool {
+        let text = match json.token() {
+            Token::Number => json.text(),
+            _ => match spelt_number(json) {
+                Some((text, _)) if self.coerce(json, "a number") => text,
+                _ => return false,
+            },
+        };
+        // A whole number stays one on the tape, so that untyped JSON keeps its spelling.
+        let whole = if single || text == "-0" { None } else { Whole::parse_short(text) };
+        let value = match whole {
+            Some(whole) => Some(whole.to_f64()),
+            None if single => text.parse::<f32>().ok().map(f64::from),
+            None => text.parse().ok(),
+        };
+        value.is_some_and(|value| self.checked_float(json, value, whole, single, rules))
+    }
+
+    pub(super) fn literal(&mut self, json: Json<'t>, values: &'t [Value], rules: &Rules) -> bool {
+        let exact = values.iter().find(|value| equals(json, value));
+        let Some(value) = exact.or_else(|| self.respelt_literal(json, values)) else {
+            return false;
+        };
+        match value {
+            Value::String(text) => self.checked_text(text, rules),
+            _ => self.put(Cell::Literal(value)),
+        }
+    }
+
+    #[cold]
+    fn respelt_literal(&mut self, json: Json<'t>, values: &'t [Value]) -> Option<&'t Value> {
+        if json.is_container() || json.token() == Token::Null {
+            return None;
+        }
+        let names = values.iter().enumerate();
+        let names = names.filter_map(|(index, value)| Some((index, Names::only(value.as_str()?))));
+        let value = match match_name(names, json.text()).map(Match::index) {
+            Some(index) => &values[index],
+            None => values.iter().find(|value| match value {
+                Value::Bool(truth) => spelt_bool(json) == Some(*truth),
+                Value::Number(number) => {
+                    spelt_number(json).is_some_and(|(_, found)| Some(found) == Decimal::of(number))
+                }
+                _ => false,
+            })?,
+        };
+        self.coerce(json, &value.to_string()).then_some(value)
+    }
+}
+
+fn spelt_bool(json: Json<'_>) -> Option<bool> {
+    let text = json.is_string().then(|| json.text().trim())?;
+    [("true", true), ("false", false)]
+        .into_iter()
+        .find_map(|(word, truth)| text.eq_ignore_ascii_case(word).then_some(truth))
+}
+
+/// The number that a value is, or that is all of its text.
+fn spelt_number(json: Json<'_>) -> Option<(&str, Decimal)> {
+    let text = match json.token() {
+        Token::Number | Token::Plain | Token::Escaped => json.text().trim(),
+        // A leading zero is octal, or the tail of `1,000`.
+        Token::Bare if !json.text().trim_start_matches('-').starts_with('0') => json.text(),
+        _ => return None,
+    };
+    Some((text, Decimal::parse(text)?))
+}
+
+fn equals(json: Json<'_>, value: &Value) -> bool {
+    match (json.token(), value) {
+        (Token::Null, Value::Null)
+        | (Token::True, Value::Bool(true))
+        | (Token::False, Value::Bool(false)) => true,
+        (Token::Plain | Token::Escaped, Value::String(text)) => json.text() == text,
+        (Token::Number, Value::Number(number)) => {
+            Decimal::parse(json.text()) == Decimal::of(number)
+        }
+        (Token::Array, Value::Array(items)) => {
+            json.items().count() == items.len()
+                && json.items().zip(items).all(|(json, item)| equals(json, item))
+        }
+        (Token::Object, Value::Object(members)) => {
+            json.members().count() == members.len()
+                && members
+                    .iter()
+                    .all(|(key, value)| json.get(key).is_some_and(|at| equals(at, value)))
+        }
+        _ => false,
+    }
+}

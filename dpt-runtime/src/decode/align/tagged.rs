@@ -1,0 +1,143 @@
+//! Enums whose variants go by name.
+
+use super::Aligner;
+use super::members::Pool;
+use super::object::Later;
+use crate::decode::names::{Match, Names, match_variant};
+use crate::decode::survey::variant_names;
+use crate::decode::tape::Cell;
+use crate::decode::tree::{Json, Token};
+use crate::schema::{Enum, ShapeId, Tagging};
+
+impl<'t> Aligner<'t> {
+    pub(super) fn enumeration(&mut self, json: Json<'t>, id: ShapeId, of: &'t Enum) -> bool {
+        let has_untagged = of.untagged().next().is_some();
+        if has_untagged && !names_variant(json, of, true) {
+            let by_name = names_variant(json, of, false);
+            if !by_name || self.fits_untagged(json, of) {
+                return self.untagged(json, id, of);
+            }
+        }
+        if json.token() == Token::Object {
+            return self.object(json, id);
+        }
+        if json.is_container() || json.token() == Token::Null || json.looks_encoded() {
+            return false;
+        }
+        let Some(index) = self.variant(json, of, self.here(), None) else { return false };
+        let name = &of.variants[index].name;
+        if of.variants[index].payload.is_some() {
+            return self
+                .hole(format_args!("expected {name:?} with its content, found only {json}"));
+        }
+        if of.tagging != Tagging::External {
+            self.mend(self.here(), format_args!("read {json} as the variant with that tag"));
+        }
+        self.put(Cell::Variant(of, index as u32))
+    }
+
+    /// The variant that a tag names, or else the one for unknown tags.
+    fn variant(
+        &mut self,
+        tag: Json<'t>,
+        of: &Enum,
+        at: u32,
+        key: Option<&'t str>,
+    ) -> Option<usize> {
+        match match_variant(&of.variants, tag.text()) {
+            Some(Match::Exact(index)) if tag.is_string() => Some(index),
+            Some(found) if self.repair && tag.token() != Token::Null => {
+                let name = &of.variants[found.index()].name;
+                self.change(at, key, format_args!("read {tag} as {name:?}"));
+                Some(found.index())
+            }
+            Some(_) => None,
+            None => of.variants.iter().position(|variant| variant.other && tag.is_string()),
+        }
+    }
+
+    pub(super) fn spread_enum(
+        &mut self,
+        pool: &mut Pool<'t>,
+        id: ShapeId,
+        of: &'t Enum,
+        later: Later<'_>,
+    ) {
+        if of.untagged().next().is_some() && !names_variant(pool.json, of, false) {
+            return self.spread_untagged(pool, id, of, later);
+        }
+        let (Tagging::Internal { tag } | Tagging::Adjacent { tag, .. }) = &of.tagging else {
+            return self.spread_external(pool, of);
+        };
+        let found = self.claim(pool, Names::only(tag));
+        let Some(index) = found.and_then(|found| self.variant(found, of, pool.at, Some(tag)))
+        else {
+            let (at, key, names) = (self.here(), Some(tag.as_str()), variant_names(of));
+            match found {
+                Some(found) => {
+                    self.problem(at, key, format_args!("expected {names}, found {found}"))
+                }
+                None => self.problem(at, key, format_args!("missing; expected {names}")),
+            }
+            pool.wanted = false;
+            self.put(Cell::Hole);
+            return;
+        };
+        self.put(Cell::Variant(of, index as u32));
+        let Some(payload) = of.variants[index].payload else { return };
+        match &of.tagging {
+            Tagging::Adjacent { content, .. } => match self.claim(pool, Names::only(content)) {
+                Some(value) => self.value(value, payload),
+                None if self.absent(pool.json, content, payload) => {
+                    pool.absent.push(Names::only(content));
+                }
+                None => {}
+            },
+            _ => self.spread(pool, payload, later),
+        }
+    }
+
+    fn spread_external(&mut self, pool: &mut Pool<'t>, of: &'t Enum) {
+        let mut named: Vec<_> = (self.free_members(pool))
+            .filter_map(|member| match_variant(&of.variants, member.name).map(Match::index))
+            .collect();
+        named.dedup();
+        let value = match named[..] {
+            [index] => self.claim(pool, (&of.variants[index]).into()),
+            _ => None,
+        };
+        let Some(value) = value else {
+            let (names, found) =
+                (variant_names(of), if named.len() > 1 { "several" } else { "none" });
+            self.hole(format_args!("expected {names} as a key, found {found}"));
+            return;
+        };
+        let (variant, head) = (&of.variants[named[0]], Cell::Variant(of, named[0] as u32));
+        if let Some(payload) = variant.payload {
+            self.put(head);
+            self.value(value, payload);
+        } else if value.token() == Token::Null || value.is_container() && value.size() == 1 {
+            self.put(head);
+        } else {
+            self.hole(format_args!("expected {:?} with no content, found {value}", variant.name));
+        }
+    }
+}
+
+/// Whether the value carries the tag of a named variant.
+fn names_variant(json: Json<'_>, of: &Enum, exactly: bool) -> bool {
+    let variant = |tag: Json<'_>| {
+        let found = match_variant(&of.variants, tag.text());
+        found.filter(|found| !exactly || matches!(found, Match::Exact(_))).map(Match::index)
+    };
+    match &of.tagging {
+        Tagging::Untagged => false,
+        Tagging::External if json.is_string() => {
+            variant(json).is_some_and(|index| of.variants[index].payload.is_none())
+        }
+        Tagging::External => json.members().any(|(key, _)| variant(key).is_some()),
+        Tagging::Internal { tag } | Tagging::Adjacent { tag, .. } => json.members().any(|member| {
+            Names::only(tag).has_restyled(member.0.text()) && variant(member.1).is_some()
+        }),
+    }
+}

@@ -1,0 +1,193 @@
+//! Enums whose variants go by their content, and the trials that choose among them.
+
+use std::ops::Range;
+
+use super::members::Pool;
+use super::object::Later;
+use super::{Aligner, Fit};
+use crate::decode::survey::Sort;
+use crate::decode::tape::Cell;
+use crate::decode::tree::{Json, Token};
+use crate::schema::{Enum, Kind, ShapeId};
+
+/// A value, an enum, and one of its variants.
+pub(in crate::decode) type Pick = (usize, ShapeId, usize);
+
+/// A variant that was picked where others might have done.
+pub(in crate::decode) struct Choice {
+    pub pick: Pick,
+    pub cells: Range<u32>,
+}
+
+/// A smaller value is cheaper to try again than to remember.
+const WORTH_REMEMBERING: u32 = 64;
+
+#[derive(Clone, Copy)]
+struct Trial {
+    index: usize,
+    payload: Option<ShapeId>,
+    fit: Fit,
+}
+
+impl<'t> Aligner<'t> {
+    /// Runs `align`, takes back what it wrote, and tells how well it went.
+    fn trial(&mut self, align: impl FnOnce(&mut Self)) -> Fit {
+        let (outer, start) = (std::mem::take(&mut self.fit), self.cells.len());
+        self.trials += 1;
+        align(self);
+        self.trials -= 1;
+        self.cells.truncate(start);
+        std::mem::replace(&mut self.fit, outer)
+    }
+
+    pub(in crate::decode) fn fits(&mut self, json: Json<'t>, id: ShapeId) -> bool {
+        self.trial(|this| this.value(json, id)).problems == 0
+    }
+
+    /// Within a trial, a value meets each shape once, which keeps nested enums linear.
+    pub(super) fn tried_value(&mut self, json: Json<'t>, id: ShapeId) {
+        let is_nested = self.trials > 1
+            && (json.is_container() || matches!(self.shapes[id].kind, Kind::Enum(_)));
+        if !is_nested && json.size() < WORTH_REMEMBERING {
+            return self.dispatch(json, id);
+        }
+        let key = (json.identity(), id, self.enlisted == json.identity());
+        if let Some(&fit) = self.tried.get(&key) {
+            self.put(Cell::Hole);
+            return self.fit.add(fit);
+        }
+        // A type that is its own variant meets this entry, and stops.
+        self.tried.insert(key, Fit::NONE);
+        let outer = std::mem::take(&mut self.fit);
+        self.dispatch(json, id);
+        self.tried.insert(key, self.fit);
+        self.fit.add(outer);
+    }
+
+    pub(super) fn try_spread(&mut self, pool: &Pool<'t>, id: ShapeId, later: Later<'_>) -> Fit {
+        let before = self.members[pool.range.clone()].to_vec();
+        let mut copy = pool.clone();
+        let mut fit = self.trial(|this| this.spread(&mut copy, id, later));
+        fit.dropped += self.free_members(pool).count() as u32;
+        self.members[pool.range.clone()].copy_from_slice(&before);
+        fit
+    }
+
+    fn try_payload(&mut self, json: Json<'t>, payload: Option<ShapeId>) -> Fit {
+        match payload {
+            Some(shape) => self.trial(|this| this.value(json, shape)),
+            None if json.token() == Token::Null => Fit::default(),
+            None => Fit::NONE,
+        }
+    }
+
+    /// Whether an untagged variant takes the value as it is.
+    pub(super) fn fits_untagged(&mut self, json: Json<'t>, of: &Enum) -> bool {
+        of.untagged().any(|(_, payload)| self.try_payload(json, payload) == Fit::default())
+    }
+
+    /// Whether a variant is written as this type of JSON, in the dialect that was asked for.
+    fn is_written_as(&self, payload: Option<ShapeId>, sort: Sort) -> bool {
+        let Some(shape) = payload else { return sort == Sort::Null };
+        self.shapes.takes(shape, sort)
+            || self.shapes.any_form(shape, &|kind| match kind {
+                Kind::Map { .. } => sort == Sort::Array && self.lowering.maps_as_pairs,
+                Kind::Tuple(_) => sort == Sort::Object && self.lowering.tuples_as_objects,
+                _ => false,
+            })
+    }
+
+    /// The variants that take the JSON type that was sent compete; only if there are none, all do.
+    pub(super) fn untagged(&mut self, json: Json<'t>, id: ShapeId, of: &'t Enum) -> bool {
+        let sort = Sort::of(json);
+        let mut native = of.untagged().filter(|(_, payload)| self.is_written_as(*payload, sort));
+        let (first, second) = (native.next(), native.next());
+        let start = self.here();
+        let (index, payload) = match first {
+            Some(only) if second.is_none() => only,
+            _ => {
+                let best = self.best_variant(json, id, of, |this, payload| {
+                    let competes = first.is_none() || this.is_written_as(payload, sort);
+                    competes.then(|| this.try_payload(json, payload))
+                });
+                match best.filter(|best| first.is_some() || best.fit.problems == 0) {
+                    None => return false,
+                    Some(best) if self.trials > 0 => {
+                        self.fit.add(best.fit);
+                        return self.put(Cell::Hole);
+                    }
+                    Some(best) => (best.index, best.payload),
+                }
+            }
+        };
+        self.put(Cell::Variant(of, index as u32));
+        if let Some(shape) = payload {
+            self.value(json, shape);
+        }
+        if second.is_some() {
+            self.note_choice((json.identity(), id, index), start);
+        }
+        true
+    }
+
+    pub(super) fn spread_untagged(
+        &mut self,
+        pool: &mut Pool<'t>,
+        id: ShapeId,
+        of: &'t Enum,
+        later: Later<'_>,
+    ) {
+        let free = self.free_members(pool).count() as u32;
+        let best = self.best_variant(pool.json, id, of, |this, payload| match payload {
+            Some(shape) => Some(this.try_spread(pool, shape, later)),
+            None => Some(Fit { dropped: free, ..Fit::default() }),
+        });
+        let Some(best) = best else {
+            self.hole(format_args!("the object fits none of the variants"));
+            return;
+        };
+        let start = self.here();
+        self.put(Cell::Variant(of, best.index as u32));
+        if let Some(shape) = best.payload {
+            self.spread(pool, shape, later);
+        }
+        self.note_choice((pool.json.identity(), id, best.index), start);
+    }
+
+    fn note_choice(&mut self, pick: Pick, start: u32) {
+        if self.trials == 0 {
+            self.choices.push(Choice { pick, cells: start..self.here() });
+        }
+    }
+
+    /// The variant that fits with the least change, the first of equals; else the nearest miss.
+    fn best_variant(
+        &mut self,
+        json: Json<'t>,
+        id: ShapeId,
+        of: &Enum,
+        attempt: impl Fn(&mut Self, Option<ShapeId>) -> Option<Fit>,
+    ) -> Option<Trial> {
+        let mut trials = Vec::new();
+        for (index, payload) in of.untagged() {
+            if self.banned.contains(&(json.identity(), id, index)) {
+                continue;
+            }
+            let Some(fit) = attempt(self, payload) else { continue };
+            let trial = Trial { index, payload, fit };
+            if fit == Fit::default() {
+                return Some(trial);
+            }
+            trials.push(trial);
+        }
+        let keys =
+            |trial: &Trial| trial.payload.map_or(0, |shape| self.shapes.own_keys(shape, json));
+        let best = *trials.iter().min_by_key(|trial| trial.fit)?;
+        if best.fit.problems == 0 && best.fit.dropped == 0 {
+            return Some(best);
+        }
+        // A variant that fits by ignoring the keys of another must not hide that one's faults.
+        let nearest = trials.iter().min_by_key(|trial| (std::cmp::Reverse(keys(trial)), trial.fit));
+        nearest.copied()
+    }
+}

@@ -1,0 +1,137 @@
+//! Which field or variant a name means.
+
+use crate::schema::{Field, Variant};
+
+/// A wire name with its aliases.
+#[derive(Clone, Copy)]
+pub(crate) struct Names<'a> {
+    pub name: &'a str,
+    pub aliases: &'a [String],
+}
+
+impl<'a> Names<'a> {
+    pub fn only(name: &'a str) -> Self {
+        Self { name, aliases: &[] }
+    }
+
+    pub fn all(self) -> impl Iterator<Item = &'a str> {
+        std::iter::once(self.name).chain(self.aliases.iter().map(String::as_str))
+    }
+
+    #[inline]
+    pub fn has(self, found: &str) -> bool {
+        self.name == found || self.aliases.iter().any(|alias| alias == found)
+    }
+
+    pub fn has_restyled(self, found: &str) -> bool {
+        self.all().any(|name| same_but_for_style(name, found))
+    }
+}
+
+impl<'a> From<&'a Field> for Names<'a> {
+    fn from(field: &'a Field) -> Self {
+        Self { name: &field.name, aliases: &field.aliases }
+    }
+}
+
+impl<'a> From<&'a Variant> for Names<'a> {
+    fn from(variant: &'a Variant) -> Self {
+        Self { name: &variant.name, aliases: &variant.aliases }
+    }
+}
+
+/// How a name was matched, with the index of what it matched.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Match {
+    Exact(usize),
+    /// In another case or with other separators, and like no other name.
+    Restyled(usize),
+}
+
+impl Match {
+    pub fn index(self) -> usize {
+        let (Self::Exact(index) | Self::Restyled(index)) = self;
+        index
+    }
+}
+
+/// Finds `found` among numbered names.
+pub(crate) fn match_name<'a>(
+    names: impl Iterator<Item = (usize, Names<'a>)> + Clone,
+    found: &str,
+) -> Option<Match> {
+    if let Some((index, _)) = names.clone().find(|(_, names)| names.has(found)) {
+        return Some(Match::Exact(index));
+    }
+    let mut alike = names.filter(|(_, names)| names.has_restyled(found));
+    let (index, _) = alike.next()?;
+    alike.next().is_none().then_some(Match::Restyled(index))
+}
+
+/// The variant that a tag names. Untagged variants have no name.
+pub(crate) fn match_variant(variants: &[Variant], tag: &str) -> Option<Match> {
+    let named = variants.iter().enumerate().filter(|(_, variant)| !variant.untagged);
+    match_name(named.map(|(index, variant)| (index, variant.into())), tag)
+}
+
+/// Whether two names differ only in letter case and in the separators between their words.
+pub(crate) fn same_but_for_style(name: &str, found: &str) -> bool {
+    // The bound keeps the cost of a comparison independent of the reply.
+    found.len() <= 2 * name.len() + 16 && letters(name).eq(letters(found))
+}
+
+/// A dash at either end, or a separator between digits, carries meaning: `A-`, `-1`, `1-2`.
+fn letters(name: &str) -> impl Iterator<Item = char> {
+    let name = name.trim();
+    let is_digit = |byte: Option<&u8>| byte.is_some_and(u8::is_ascii_digit);
+    name.char_indices()
+        .filter_map(move |(at, letter)| {
+            if !matches!(letter, '_' | '-' | ' ') {
+                return Some(letter);
+            }
+            let (before, after) = (name.as_bytes()[..at].last(), name.as_bytes().get(at + 1));
+            let is_sign = letter == '-' && (before.is_none() || after.is_none());
+            (is_sign || is_digit(before) && is_digit(after)).then_some('-')
+        })
+        .flat_map(char::to_lowercase)
+}
+
+/// Whether `found` may be a slip for `name`: a typo, a plural, or the name with a word more or less.
+pub(super) fn resembles(name: &str, found: &str) -> bool {
+    if found.len() > name.len() + 32 {
+        return false;
+    }
+    let (ours, theirs): (Vec<_>, Vec<_>) = (letters(name).collect(), letters(found).collect());
+    let slips = match ours.len().min(theirs.len()) {
+        0..=2 => 0,
+        3..=6 => 1,
+        _ => 2,
+    };
+    within_edits(&ours, &theirs, slips)
+        || [(name, found), (found, name)].into_iter().any(|(long, short)| {
+            word_starts(long).any(|at| {
+                same_but_for_style(&long[..at], short) || same_but_for_style(&long[at..], short)
+            })
+        })
+}
+
+fn word_starts(name: &str) -> impl Iterator<Item = usize> {
+    name.char_indices().skip(1).zip(name.chars()).filter_map(|((at, letter), before)| {
+        let starts = !letter.is_alphanumeric() || letter.is_uppercase() && before.is_lowercase();
+        starts.then_some(at)
+    })
+}
+
+/// An edit adds, drops or changes a letter, or swaps two.
+fn within_edits(a: &[char], b: &[char], edits: usize) -> bool {
+    let shared = a.iter().zip(b).take_while(|(a, b)| a == b).count();
+    let (a, b) = (&a[shared..], &b[shared..]);
+    if a.is_empty() || b.is_empty() || edits == 0 {
+        return a.len().max(b.len()) <= edits;
+    }
+    let swapped = a.get(1) == b.first() && a.first() == b.get(1);
+    [(1, 0), (0, 1), (1, 1)]
+        .into_iter()
+        .chain(swapped.then_some((2, 2)))
+        .any(|(from_a, from_b)| within_edits(&a[from_a..], &b[from_b..], edits - 1))
+}

@@ -1,0 +1,175 @@
+//! Exact numbers, read from their text so that nothing is rounded on the way.
+
+use std::cmp::Ordering;
+use std::fmt;
+
+/// An integer of either sign, up to `u128::MAX`. Kept in halves, so that a tape cell stays small.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) struct Whole {
+    negative: bool,
+    high: u64,
+    low: u64,
+}
+
+impl Whole {
+    #[inline]
+    pub fn new(negative: bool, magnitude: u128) -> Self {
+        let (high, low) = ((magnitude >> 64) as u64, magnitude as u64);
+        Self { negative: negative && magnitude != 0, high, low }
+    }
+
+    #[inline]
+    fn magnitude(self) -> u128 {
+        u128::from(self.high) << 64 | u128::from(self.low)
+    }
+
+    /// Reads an optional minus and up to 19 digits.
+    #[inline]
+    pub fn parse_short(text: &str) -> Option<Self> {
+        let (negative, digits) = match text.as_bytes() {
+            [b'-', digits @ ..] => (true, digits),
+            digits => (false, digits),
+        };
+        if digits.is_empty() || digits.len() > 19 {
+            return None;
+        }
+        let low = digits.iter().try_fold(0, |sum: u64, digit| {
+            digit.is_ascii_digit().then(|| sum * 10 + u64::from(digit - b'0'))
+        })?;
+        Some(Self { negative: negative && low != 0, high: 0, low })
+    }
+
+    #[inline]
+    pub fn to<T: TryFrom<i128> + TryFrom<u128>>(self) -> Option<T> {
+        if self.negative {
+            T::try_from(0_i128.checked_sub_unsigned(self.magnitude())?).ok()
+        } else {
+            T::try_from(self.magnitude()).ok()
+        }
+    }
+
+    #[inline]
+    pub fn within(self, min: i128, max: u128) -> bool {
+        match self.to::<i128>() {
+            Some(value) => value >= min && (value < 0 || value.unsigned_abs() <= max),
+            None => !self.negative && self.magnitude() <= max,
+        }
+    }
+
+    pub fn to_f64(self) -> f64 {
+        let magnitude = if self.high == 0 { self.low as f64 } else { self.magnitude() as f64 };
+        if self.negative { -magnitude } else { magnitude }
+    }
+}
+
+impl From<i128> for Whole {
+    fn from(value: i128) -> Self {
+        Self::new(value < 0, value.unsigned_abs())
+    }
+}
+
+impl Ord for Whole {
+    fn cmp(&self, other: &Self) -> Ordering {
+        let by_size = self.magnitude().cmp(&other.magnitude());
+        other.negative.cmp(&self.negative).then(if self.negative {
+            by_size.reverse()
+        } else {
+            by_size
+        })
+    }
+}
+
+impl PartialOrd for Whole {
+    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+        Some(self.cmp(other))
+    }
+}
+
+impl fmt::Display for Whole {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}{}", if self.negative { "-" } else { "" }, self.magnitude())
+    }
+}
+
+/// `digits` times ten to the `exponent`. The digits end in no zero, so equal numbers are equal.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) struct Decimal {
+    pub negative: bool,
+    /// `None` when there are too many to hold.
+    digits: Option<u128>,
+    exponent: i64,
+}
+
+impl Decimal {
+    /// Reads a JSON number, or one with a plus, leading zeros or a point at either end.
+    pub fn parse(text: &str) -> Option<Self> {
+        let (negative, text) = split_sign(text);
+        let (mantissa, exponent) = text.split_once(['e', 'E']).unwrap_or((text, "0"));
+        let (whole, fraction) = mantissa.split_once('.').unwrap_or((mantissa, ""));
+        let (shrinks, exponent) = split_sign(exponent);
+        let all_digits = [whole, fraction, exponent]
+            .iter()
+            .all(|part| part.bytes().all(|byte| byte.is_ascii_digit()));
+        if !all_digits || exponent.is_empty() || whole.len() + fraction.len() == 0 {
+            return None;
+        }
+        let written = || whole.bytes().chain(fraction.bytes());
+        let zeros = written().rev().take_while(|&digit| digit == b'0').count();
+        let digits =
+            written().take(whole.len() + fraction.len() - zeros).try_fold(0, |sum: u128, digit| {
+                sum.checked_mul(10)?.checked_add(u128::from(digit - b'0'))
+            });
+        if digits == Some(0) {
+            return Some(Self { negative: false, digits, exponent: 0 });
+        }
+        let exponent = i64::from(exponent.parse().unwrap_or(u32::MAX));
+        let shift = zeros as i64 - fraction.len() as i64;
+        Some(Self {
+            negative,
+            digits,
+            exponent: shift + if shrinks { -exponent } else { exponent },
+        })
+    }
+
+    /// The number that `value` prints as.
+    pub fn of(value: impl fmt::Display) -> Option<Self> {
+        Self::parse(&value.to_string())
+    }
+
+    pub fn is_whole(self) -> bool {
+        self.exponent >= 0
+    }
+
+    /// `None` for a fraction, and beyond 128 bits.
+    pub fn whole(self) -> Option<Whole> {
+        let scale = 10_u128.checked_pow(self.exponent.try_into().ok()?)?;
+        Some(Whole::new(self.negative, self.digits?.checked_mul(scale)?))
+    }
+
+    /// Exact, where floats would find 0.3 no multiple of 0.1.
+    pub fn is_multiple_of(self, step: Self) -> bool {
+        let (Some(digits), Some(mut divisor @ 1..)) = (self.digits, step.digits) else {
+            return false;
+        };
+        if digits == 0 {
+            return true;
+        }
+        // Each further power of ten supplies one factor of two and one of five.
+        let tens = self.exponent - step.exponent;
+        for factor in [2, 5] {
+            let mut left = tens;
+            while left > 0 && divisor % factor == 0 {
+                divisor /= factor;
+                left -= 1;
+            }
+        }
+        tens >= 0 && digits % divisor == 0
+    }
+}
+
+fn split_sign(text: &str) -> (bool, &str) {
+    match text.strip_prefix('-') {
+        Some(rest) => (true, rest),
+        None => (false, text.strip_prefix('+').unwrap_or(text)),
+    }
+}

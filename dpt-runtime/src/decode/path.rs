@@ -1,0 +1,136 @@
+//! Turns positions on the tape into paths in wire names, in one pass and only when there are notes.
+
+use std::fmt::Write;
+
+use serde_json::Value;
+
+use super::tape::{Cell, Note};
+use super::tree::Quoted;
+use crate::schema::Tagging;
+
+/// A longer path loses its middle, so that a note's size does not depend on the reply.
+const MAX_PATH: usize = 240;
+
+/// A value whose parts are being walked.
+struct Open<'t> {
+    head: Cell<'t>,
+    /// How many of its parts have begun.
+    begun: usize,
+    /// The length of its own path.
+    length: usize,
+    /// For a map, the latest key.
+    key: Cell<'t>,
+}
+
+/// Gives each note's path and message, in the order of the tape and without repeats.
+pub(super) fn locate<T>(
+    cells: &[Cell<'_>],
+    mut notes: Vec<Note<'_>>,
+    prefix: &str,
+    make: impl Fn(String, String) -> T,
+) -> Vec<T> {
+    if notes.is_empty() {
+        return Vec::new();
+    }
+    notes.sort_by_key(|note| note.at);
+    let mut located: Vec<(String, String)> = Vec::with_capacity(notes.len());
+    let mut walk = Walk::new(cells, prefix);
+    for note in notes {
+        let mut path = walk.path_of(note.at as usize);
+        if let Some(key) = note.key {
+            push_key(&mut path, key);
+        }
+        let entry = (path, note.message);
+        if !located.iter().rev().take(8).any(|earlier| *earlier == entry) {
+            located.push(entry);
+        }
+    }
+    located.into_iter().map(|(path, message)| make(path, message)).collect()
+}
+
+/// Moves forward over a tape, keeping the path of the latest cell.
+pub(super) struct Walk<'a, 't> {
+    cells: &'a [Cell<'t>],
+    next: usize,
+    open: Vec<Open<'t>>,
+    path: String,
+}
+
+impl<'a, 't> Walk<'a, 't> {
+    pub fn new(cells: &'a [Cell<'t>], prefix: &str) -> Self {
+        Self { cells, next: 0, open: Vec::new(), path: prefix.to_owned() }
+    }
+
+    /// Positions have to come in order.
+    pub fn path_of(&mut self, at: usize) -> String {
+        while let Some(&cell) = self.cells.get(self.next).filter(|_| self.next <= at) {
+            self.enter(cell);
+            self.next += 1;
+        }
+        let path = &self.path;
+        if path.len() <= MAX_PATH {
+            return path.clone();
+        }
+        let boundary = |at: usize| (0..=at).rfind(|&at| path.is_char_boundary(at)).unwrap_or(0);
+        let (head, tail) = (boundary(MAX_PATH / 2), boundary(path.len() - MAX_PATH / 2));
+        format!("{}…{}", &path[..head], &path[tail..])
+    }
+
+    fn enter(&mut self, cell: Cell<'t>) {
+        while self.open.pop_if(|open| open.begun == open.head.parts()).is_some() {}
+        if let Some(open) = self.open.last_mut() {
+            self.path.truncate(open.length);
+            if open.begun % 2 == 0 {
+                open.key = cell;
+            }
+            push_step(&mut self.path, open);
+            open.begun += 1;
+        }
+        if cell.parts() > 0 {
+            self.open.push(Open { head: cell, begun: 0, length: self.path.len(), key: cell });
+        }
+    }
+}
+
+fn push_step(path: &mut String, open: &Open<'_>) {
+    match open.head {
+        Cell::Fields(of) if !of.fields[open.begun].flatten => {
+            push_key(path, &of.fields[open.begun].name);
+        }
+        Cell::List(_) | Cell::Tuple(_) => _ = write!(path, "[{}]", open.begun),
+        Cell::Map(_) => match open.key {
+            Cell::Text(key) => push_key(path, key),
+            key => key_text(key).iter().for_each(|key| push_key(path, key)),
+        },
+        Cell::Cited => push_key(path, ["quote", "value"][open.begun]),
+        Cell::Variant(of, index) if !of.variants[index as usize].untagged => match &of.tagging {
+            Tagging::External => push_key(path, &of.variants[index as usize].name),
+            Tagging::Adjacent { content, .. } => push_key(path, content),
+            Tagging::Internal { .. } | Tagging::Untagged => {}
+        },
+        _ => {}
+    }
+}
+
+/// A map's key as JSON spells it.
+pub(super) fn key_text(key: Cell<'_>) -> Option<String> {
+    Some(match key {
+        Cell::Text(text) => text.to_owned(),
+        Cell::Literal(Value::String(text)) => text.clone(),
+        Cell::Literal(other) => other.to_string(),
+        Cell::Integer(number) => number.to_string(),
+        Cell::Bool(truth) => truth.to_string(),
+        Cell::Variant(of, index) => of.variants[index as usize].name.clone(),
+        _ => return None,
+    })
+}
+
+fn push_key(path: &mut String, key: &str) {
+    let is_word = (1..=60).contains(&key.len())
+        && key.chars().all(|letter| letter.is_alphanumeric() || "_-$@".contains(letter));
+    _ = match (is_word, path.is_empty()) {
+        (true, true) => path.write_str(key),
+        (true, false) => write!(path, ".{key}"),
+        (false, _) => write!(path, "[{}]", Quoted(key)),
+    };
+}

@@ -1,0 +1,300 @@
+//! Reads JSON into an [`Arena`]. A tolerant reading also takes the slips that have one meaning.
+//!
+//! It never closes what the text left open, and knows nothing of shapes.
+
+mod gap;
+mod quotes;
+mod slips;
+mod string;
+
+pub(super) use quotes::starts_with_key;
+pub(super) use slips::Slips;
+
+use super::tree::{Arena, Node, Quoted, Token};
+
+/// How deep arrays and objects may nest.
+pub(super) const MAX_DEPTH: usize = 128;
+
+/// Offsets are 32 bits wide.
+pub(super) const MAX_BYTES: usize = 1 << 30;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) enum Why {
+    CutOff,
+    Placeholder,
+    TooDeep,
+    Syntax,
+}
+
+/// Why and where a reading stopped.
+#[derive(Debug, Clone, Copy)]
+pub(super) struct Fault {
+    pub why: Why,
+    pub at: u32,
+}
+
+impl Fault {
+    pub fn describe(self, text: &str) -> String {
+        let (before, after) = text.split_at_checked(self.at as usize).unwrap_or((text, ""));
+        let line = before.matches('\n').count() + 1;
+        match self.why {
+            Why::CutOff => "the reply ends before the answer is complete".into(),
+            Why::Placeholder => {
+                format!("line {line} has a placeholder where values belong; write them all out")
+            }
+            Why::TooDeep => format!("the answer nests more than {MAX_DEPTH} levels deep"),
+            Why::Syntax => format!("invalid JSON on line {line}, at {}", Quoted(after)),
+        }
+    }
+}
+
+type Read<T = ()> = Result<T, Fault>;
+
+/// What a value stands in, which decides what may follow it.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Place {
+    Root,
+    Item,
+    Key,
+    Member,
+}
+
+/// Reads a text that is one value and nothing else.
+pub(super) fn whole(text: &str, tolerant: bool) -> Read<Arena> {
+    let mut arena = Arena::default();
+    arena.nodes.reserve(text.len() / 8 + 4);
+    let start = text.len() - text.trim_ascii_start().len();
+    let end = value_at(text, start, tolerant, &mut arena)?;
+    match text[end..].trim_ascii_start().len() {
+        0 => Ok(arena),
+        left => Err(Fault { why: Why::Syntax, at: (text.len() - left) as u32 }),
+    }
+}
+
+/// Adds the value that starts at `at` to the arena, and gives its end. A fault leaves debris there.
+pub(super) fn value_at(text: &str, at: usize, tolerant: bool, arena: &mut Arena) -> Read<usize> {
+    let mut reader =
+        Reader { text, tolerant, depth: 0, slips: Slips::NONE, arena: std::mem::take(arena) };
+    let end = reader.value(at, Place::Root);
+    *arena = reader.arena;
+    end
+}
+
+/// Each method takes the offset to read from and gives the one after what it read.
+struct Reader<'a> {
+    text: &'a str,
+    tolerant: bool,
+    depth: usize,
+    /// Those of the innermost open container.
+    slips: Slips,
+    arena: Arena,
+}
+
+impl Reader<'_> {
+    #[inline]
+    fn byte(&self, at: usize) -> Option<u8> {
+        self.text.as_bytes().get(at).copied()
+    }
+
+    #[cold]
+    fn fault(&self, why: Why, at: usize) -> Fault {
+        Fault { why: if at >= self.text.len() { Why::CutOff } else { why }, at: at as u32 }
+    }
+
+    fn allow(&self, at: usize) -> Read {
+        if self.tolerant { Ok(()) } else { Err(self.fault(Why::Syntax, at)) }
+    }
+
+    fn slip(&mut self, slip: Slips, at: usize) -> Read {
+        self.slips = self.slips.with(slip);
+        self.allow(at)
+    }
+
+    #[inline]
+    fn push(&mut self, token: Token, slips: Slips, start: usize, end: usize) -> usize {
+        self.arena.nodes.push(Node { token, slips, start: start as u32, end: end as u32, link: 0 });
+        end
+    }
+
+    #[inline(always)]
+    fn value(&mut self, at: usize, place: Place) -> Read<usize> {
+        match self.byte(at) {
+            Some(b'"') => self.string(at, place),
+            Some(b'{') => self.container::<true>(at),
+            Some(b'[') => self.container::<false>(at),
+            _ => self.scalar(at, place),
+        }
+    }
+
+    fn container<const OBJECT: bool>(&mut self, start: usize) -> Read<usize> {
+        let (token, place, closer) = if OBJECT {
+            (Token::Object, Place::Member, b'}')
+        } else {
+            (Token::Array, Place::Item, b']')
+        };
+        if self.depth == MAX_DEPTH {
+            return Err(self.fault(Why::TooDeep, start));
+        }
+        self.depth += 1;
+        let outer = std::mem::take(&mut self.slips);
+        let index = self.arena.nodes.len();
+        self.push(token, Slips::NONE, start, start);
+
+        let mut at = self.gap(start + 1, place)?;
+        while self.byte(at) != Some(closer) {
+            if OBJECT {
+                at = self.key(at)?;
+            }
+            let end = self.value(at, place)?;
+            at = if self.byte(end) == Some(b',') { end } else { self.gap(end, place)? };
+            match self.byte(at) {
+                Some(b',') => {
+                    at = self.gap(at + 1, place)?;
+                    if self.byte(at) == Some(closer) {
+                        self.slip(Slips::TRAILING_COMMA, at)?;
+                    }
+                }
+                Some(byte) if byte == closer => {}
+                _ => self.missing_comma(end, at, place)?,
+            }
+        }
+
+        let link = (self.arena.nodes.len() - index - 1) as u32;
+        let slips = std::mem::replace(&mut self.slips, outer);
+        self.arena.nodes[index] =
+            Node { token, slips, start: start as u32, end: at as u32 + 1, link };
+        self.depth -= 1;
+        Ok(at + 1)
+    }
+
+    /// Reads a key and its colon.
+    #[inline(always)]
+    fn key(&mut self, at: usize) -> Read<usize> {
+        let mut at = match self.byte(at) {
+            Some(b'"') => self.string(at, Place::Key)?,
+            _ => self.odd_key(at)?,
+        };
+        if self.byte(at) != Some(b':') {
+            at = self.gap(at, Place::Key)?;
+            if self.byte(at) != Some(b':') {
+                return Err(self.fault(Why::Syntax, at));
+            }
+        }
+        self.gap(at + 1, Place::Member)
+    }
+
+    #[cold]
+    fn odd_key(&mut self, at: usize) -> Read<usize> {
+        let rest = &self.text[at..];
+        if rest.starts_with(quotes::OPENERS) {
+            self.slip(Slips::QUOTE_STYLE, at)?;
+            return self.odd_string(at, Place::Key);
+        }
+        match quotes::bare_key(rest).len() {
+            0 if gap::starts_with_ellipsis(rest) => Err(self.fault(Why::Placeholder, at)),
+            0 => Err(self.fault(Why::Syntax, at)),
+            length => {
+                self.slip(Slips::BARE_KEY, at)?;
+                Ok(self.push(Token::Bare, Slips::NONE, at, at + length))
+            }
+        }
+    }
+
+    #[cold]
+    fn missing_comma(&mut self, end: usize, at: usize, place: Place) -> Read {
+        let (between, rest) = (&self.text[end..at], &self.text[at..]);
+        if gap::starts_with_ellipsis(rest) {
+            return Err(self.fault(Why::Placeholder, at));
+        }
+        let after_word = self.arena.nodes.last().is_some_and(|node| node.token == Token::Bare);
+        if after_word || !quotes::starts_next(between, rest, place) {
+            return Err(self.fault(Why::Syntax, at));
+        }
+        self.slip(Slips::MISSING_COMMA, at)
+    }
+
+    #[inline]
+    fn scalar(&mut self, at: usize, place: Place) -> Read<usize> {
+        let rest = &self.text.as_bytes()[at..];
+        let (token, length) = match rest {
+            [b't', b'r', b'u', b'e', ..] => (Token::True, 4),
+            [b'f', b'a', b'l', b's', b'e', ..] => (Token::False, 5),
+            [b'n', b'u', b'l', b'l', ..] => (Token::Null, 4),
+            _ => (Token::Number, number_length(rest)),
+        };
+        if length > 0 && (!self.tolerant || self.ends_scalar(at + length, place)) {
+            return Ok(self.push(token, Slips::NONE, at, at + length));
+        }
+        self.odd_scalar(at, place)
+    }
+
+    /// Whether a scalar ends here, and is not the start of something like `85%` or `6 * 7`.
+    fn ends_scalar(&self, at: usize, place: Place) -> bool {
+        let rest = self.text[at..].trim_start();
+        let between = &self.text[at..self.text.len() - rest.len()];
+        rest.is_empty()
+            || between.contains('\n')
+            || rest.starts_with([',', '}', ']'])
+            || gap::starts_with_comment(rest)
+            || quotes::starts_next(between, rest, place)
+    }
+
+    #[cold]
+    fn odd_scalar(&mut self, at: usize, place: Place) -> Read<usize> {
+        self.allow(at)?;
+        let rest = &self.text[at..];
+        if rest.starts_with(quotes::OPENERS) {
+            return self.odd_string(at, place);
+        }
+        for (word, token) in [("True", Token::True), ("False", Token::False), ("None", Token::Null)]
+        {
+            let spelt = rest.get(..word.len()).is_some_and(|head| {
+                head == word || head == word.to_uppercase() && token != Token::Null
+            });
+            if spelt && self.ends_scalar(at + word.len(), place) {
+                return Ok(self.push(token, Slips::LITERAL, at, at + word.len()));
+            }
+        }
+        let stop = rest.find([',', '\n', '"', '{', '}', '[', ']', '(', ')']).unwrap_or(rest.len());
+        let word = rest[..stop].trim_end();
+        if word.contains("...") || word.contains('…') {
+            return Err(self.fault(Why::Placeholder, at));
+        }
+        if word.is_empty() || place == Place::Root || word.contains(": ") {
+            return Err(self.fault(Why::Syntax, at));
+        }
+        Ok(self.push(Token::Bare, Slips::BARE_VALUE, at, at + word.len()))
+    }
+}
+
+/// The length of the JSON number that the bytes start with, or 0.
+#[inline]
+fn number_length(bytes: &[u8]) -> usize {
+    let digits_end = |mut at: usize| {
+        while bytes.get(at).is_some_and(u8::is_ascii_digit) {
+            at += 1;
+        }
+        at
+    };
+    let sign = usize::from(bytes.first() == Some(&b'-'));
+    let mut at = match bytes.get(sign) {
+        Some(b'0') => sign + 1,
+        Some(b'1'..=b'9') => digits_end(sign + 1),
+        _ => return 0,
+    };
+    if bytes.get(at) == Some(&b'.') {
+        let first = at + 1;
+        at = digits_end(first);
+        if at == first {
+            return 0;
+        }
+    }
+    if matches!(bytes.get(at), Some(b'e' | b'E')) {
+        let first = at + 1 + usize::from(matches!(bytes.get(at + 1), Some(b'+' | b'-')));
+        at = digits_end(first);
+        if at == first {
+            return 0;
+        }
+    }
+    at
+}

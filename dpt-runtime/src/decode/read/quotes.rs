@@ -1,0 +1,140 @@
+//! Whether a quote ends its string, judged by what stands around it.
+
+use super::gap::{starts_with_comment, starts_with_ellipsis};
+use super::{Place, number_length};
+
+pub(super) const OPENERS: [char; 5] = ['"', '\'', '“', '”', '‘'];
+
+/// The characters that can end a string that `opener` began.
+pub(super) fn closers(opener: char) -> &'static [char] {
+    match opener {
+        '"' => &['"'],
+        '\'' => &['\''],
+        '‘' => &['’', '‘'],
+        _ => &['”', '“', '"'],
+    }
+}
+
+pub(super) enum Role {
+    End,
+    Inner,
+    /// The text has more than one reading.
+    Unclear,
+}
+
+/// The unescaped quotes met so far inside one string. They have to pair up.
+#[derive(Default)]
+pub(super) struct InnerQuotes {
+    any: bool,
+    open: bool,
+}
+
+impl InnerQuotes {
+    /// The role of `quote`, which stands between `content` and `rest`.
+    pub fn judge(&mut self, content: &str, quote: char, rest: &str, place: Place) -> Role {
+        let (before, after) = (content.chars().next_back(), rest.chars().next());
+        let could_open = before.is_none_or(|letter| letter.is_whitespace() || letter == '=');
+        if ends_string(rest, place, could_open && self.any) {
+            return if self.open { Role::Unclear } else { Role::End };
+        }
+        self.any = true;
+        let in_word = before.is_some_and(char::is_alphanumeric);
+        let is_apostrophe = matches!(quote, '\'' | '’')
+            && in_word
+            && (after.is_some_and(char::is_alphabetic) || !self.open && before == Some('s'));
+        if is_apostrophe {
+            return Role::Inner;
+        }
+        // A key inside a string is more likely the sign of a lost quote.
+        if place == Place::Key || rest.trim_start().starts_with(':') {
+            return Role::Unclear;
+        }
+        if self.open {
+            self.open = false;
+            return Role::Inner;
+        }
+        let is_inch_mark = before.is_some_and(|letter| letter.is_numeric());
+        self.open = !is_inch_mark;
+        let opens = after.is_some_and(|letter| {
+            !letter.is_whitespace() && (!in_word || letter.is_alphanumeric() || letter == '{')
+        });
+        if is_inch_mark || opens { Role::Inner } else { Role::Unclear }
+    }
+}
+
+/// Whether `rest` goes on the way JSON does after a string. `wary` demands a comma or a bracket.
+fn ends_string(rest: &str, place: Place, wary: bool) -> bool {
+    let next = rest.trim_start();
+    let between = &rest[..rest.len() - next.len()];
+    let closer = match place {
+        _ if next.is_empty() => return true,
+        Place::Root => return false,
+        Place::Key => return next.starts_with(':') || starts_with_comment(next),
+        Place::Item => ']',
+        Place::Member => '}',
+    };
+    let Some(next) = next.strip_prefix(',').map(str::trim_start) else {
+        let comments = starts_with_comment(next) && (!between.is_empty() || !next.starts_with('#'));
+        return next.starts_with(closer)
+            || !wary && (comments || !between.is_empty() && starts_next(between, next, place));
+    };
+    next.is_empty()
+        || next.starts_with(closer)
+        || starts_with_comment(next)
+        || starts_with_ellipsis(next)
+        || if place == Place::Item { starts_with_value(next) } else { starts_with_key(next) }
+}
+
+/// Whether `rest` is the next item or member although only `between` comes before it.
+pub(super) fn starts_next(between: &str, rest: &str, place: Place) -> bool {
+    let new_line = between.contains('\n');
+    match place {
+        Place::Member => {
+            (!between.is_empty() || rest.starts_with(OPENERS)) && starts_with_key(rest)
+        }
+        Place::Item if rest.starts_with(['{', '[']) => true,
+        Place::Item if between.is_empty() => false,
+        // On one line, `1 234` may be one number and `3 -1` a sum.
+        Place::Item if !new_line && number_length(rest.as_bytes()) > 0 => {
+            !matches!(rest.bytes().take_while(u8::is_ascii_digit).count(), 0 | 3)
+        }
+        Place::Item => starts_with_value(rest),
+        Place::Root | Place::Key => false,
+    }
+}
+
+fn starts_with_value(text: &str) -> bool {
+    text.starts_with(OPENERS)
+        || text.starts_with(['{', '['])
+        || number_length(text.as_bytes()) > 0
+        || ["true", "false", "null", "True", "False", "None"].contains(&bare_key(text))
+}
+
+/// Whether the text starts with a key and its colon, or ends before that can be known.
+pub(in crate::decode) fn starts_with_key(text: &str) -> bool {
+    let mut letters = text.chars();
+    let after = match letters.next() {
+        Some(opener) if OPENERS.contains(&opener) => {
+            while let Some(letter) = letters.next() {
+                if letter == '\\' {
+                    letters.next();
+                } else if closers(opener).contains(&letter) {
+                    break;
+                }
+            }
+            letters.as_str()
+        }
+        _ => match bare_key(text).len() {
+            0 => return false,
+            length => &text[length..],
+        },
+    };
+    let after = after.trim_start();
+    after.is_empty() || after.starts_with(':')
+}
+
+/// The unquoted key that the text starts with.
+pub(super) fn bare_key(text: &str) -> &str {
+    let in_key = |letter: char| letter.is_alphanumeric() || matches!(letter, '_' | '-' | '$');
+    &text[..text.find(|letter| !in_key(letter)).unwrap_or(text.len())]
+}
