@@ -8,4 +8,5 @@ macro_rules! pages {
 
 pages! {
     readme: "README.md",
+    asking: "docs/asking.md",
 }
