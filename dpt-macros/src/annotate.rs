@@ -2,7 +2,7 @@
 
 use proc_macro2::{Span, TokenStream};
 use quote::quote;
-use syn::{Attribute, Item};
+use syn::{Attribute, Item, ItemEnum, ItemStruct, parse_quote};
 
 use crate::attr::{self, OptionList};
 use crate::findings::Findings;
@@ -12,21 +12,16 @@ pub(crate) fn item(args: &TokenStream, item: &Item) -> TokenStream {
     let unreported = &mut Findings::default();
     let krate = OptionList::parse(args.clone(), unreported).krate(unreported);
 
-    let attrs = match item {
-        Item::Struct(item) => &item.attrs[..],
-        Item::Enum(item) => &item.attrs[..],
-        _ => &[],
-    };
-    let serde = needs_serde_path(attrs).then(|| {
-        let path = quote!(#krate::serde).to_string();
-        quote!(#[serde(crate = #path)])
-    });
-    quote! {
-        #[derive(#krate::__private::Typed)]
-        #[dpt_schema(#args)]
-        #serde
-        #item
+    // dpt's attributes go last, so that an error about the whole item starts at the user's tokens.
+    let mut item = item.clone();
+    if let Item::Struct(ItemStruct { attrs, .. }) | Item::Enum(ItemEnum { attrs, .. }) = &mut item {
+        if needs_serde_path(attrs) {
+            let path = quote!(#krate::serde).to_string();
+            attrs.push(parse_quote!(#[serde(crate = #path)]));
+        }
+        attrs.push(parse_quote!(#[dpt_schema(#args)]));
     }
+    quote!(#[derive(#krate::__private::Typed)] #item)
 }
 
 /// The user's own serde derives must work in a crate that does not depend on serde.

@@ -107,8 +107,7 @@ impl OptionList {
         let option = self.assignment(name, findings)?;
         let limit = Limit { written: option.to_token_stream(), ..Limit::bare(&option.value) };
         if limit.literal.is_none() && syntax::literal(&limit.value).is_some() {
-            findings
-                .error(limit.value, format!("`{name}` is a number; write one, or name a constant"));
+            findings.error(limit, format!("`{name}` is a number; write one, or name a constant"));
             return None;
         }
         Some(limit)
@@ -117,10 +116,7 @@ impl OptionList {
     pub(super) fn length(&mut self, name: &'static str, findings: &mut Findings) -> Option<Limit> {
         let limit = self.limit(name, findings)?;
         if let Some(Number::Float(_) | Number::Integer(..0)) = limit.literal {
-            findings.error(
-                limit.value,
-                format!("`{name}` is a count; write a whole number, 0 or more"),
-            );
+            findings.error(limit, format!("`{name}` is a count; write a whole number, 0 or more"));
             return None;
         }
         Some(limit)

@@ -3,7 +3,8 @@
 //! Most expressions here are builders: functions from the cursor to an `Option` of a value.
 
 use proc_macro2::TokenStream;
-use quote::{format_ident, quote};
+use quote::{format_ident, quote, quote_spanned};
+use syn::spanned::Spanned;
 use syn::{Expr, Type};
 
 use crate::ast::{Body, Data, Field, Schema, Source, Style};
@@ -72,6 +73,7 @@ fn field(field: &Field<'_>) -> TokenStream {
     let ty = field.ty;
     let mut builder = match &field.deserialize_with {
         Some(function) => quote!(__dpt::build::deserialize_with::<#ty>(|__json| #function(__json))),
+        None if field.typed().is_none() => quote!(<#ty as __dpt::build::Opaque>::build),
         None if field.is_opaque() => quote!(__dpt::build::deserialize::<#ty>),
         None => typed(ty),
     };
@@ -98,8 +100,7 @@ fn after(check: &TokenStream, builder: &TokenStream) -> TokenStream {
 }
 
 fn validated(builder: TokenStream, ty: &TokenStream, validator: Option<&Expr>) -> TokenStream {
-    match validator {
-        Some(validator) => quote!(__dpt::build::validated::<#ty, _>(#builder, #validator)),
-        None => builder,
-    }
+    let Some(validator) = validator else { return builder };
+    let check = quote_spanned!(validator.span()=> __dpt::build::Validator::<#ty, _>::check);
+    quote!(__dpt::build::validated(#builder, |__value: &#ty| #check(#validator, __value)))
 }

@@ -87,7 +87,6 @@ fn typed(schema: &Schema<'_>, assertions: &TokenStream) -> TokenStream {
     let build = build::of(schema);
     quote! {
         #[automatically_derived]
-        #[diagnostic::do_not_recommend]
         impl #impl_generics __dpt::Typed for #ident #type_generics #where_clause {
             const OPTIONS: __dpt::Options = #options;
             const FORM: __dpt::Form = #form;
@@ -135,7 +134,6 @@ fn map_key(schema: &Schema<'_>) -> Option<TokenStream> {
     let (impl_generics, type_generics, where_clause) = generics.split_for_impl();
     Some(quote! {
         #[automatically_derived]
-        #[diagnostic::do_not_recommend]
         impl #impl_generics __dpt::MapKey for #ident #type_generics #where_clause {}
     })
 }
@@ -146,7 +144,6 @@ fn json_schema(schema: &Schema<'_>) -> TokenStream {
     let (impl_generics, type_generics, where_clause) = generics.split_for_impl();
     quote! {
         #[automatically_derived]
-        #[diagnostic::do_not_recommend]
         impl #impl_generics __dpt::JsonSchema for #ident #type_generics #where_clause {
             fn schema_name() -> __dpt::Name {
                 __dpt::Name::Borrowed(#name)

@@ -93,7 +93,6 @@ fn implement(schema: &Schema<'_>, mut generics: Generics, outline: &TokenStream)
     let (impl_generics, _, where_clause) = generics.split_for_impl();
     quote! {
         #[automatically_derived]
-        #[diagnostic::do_not_recommend]
         impl #impl_generics __dpt::Outlined<__dpt::Next<__Fuel>> for #ident #arguments #where_clause {
             const OUTLINE: &'static __dpt::Outline = #outline;
         }

@@ -37,7 +37,7 @@ pub(super) fn of(schema: &Schema<'_>) -> TokenStream {
 }
 
 fn tagging(tag: &TagType) -> TokenStream {
-    let owned = |text| quote!(__dpt::String::from(#text));
+    let owned = |text| quote!(::core::convert::From::from(#text));
     match tag {
         TagType::External => quote!(__dpt::Tagging::External),
         TagType::None => quote!(__dpt::Tagging::Untagged),
@@ -84,7 +84,7 @@ fn field(field: &Field<'_>) -> TokenStream {
     let name = &field.name.value;
     let shape = match field.typed() {
         Some(ty) => quote!(<#ty as __dpt::Typed>::shape),
-        None => quote!(__dpt::foreign_shape::<#ty>),
+        None => quote!(<#ty as __dpt::build::Opaque>::shape),
     };
     let examples = &options.examples;
     let settings = [

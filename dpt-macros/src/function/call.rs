@@ -1,7 +1,7 @@
 //! Gathers a function's arguments and calls it.
 
 use proc_macro2::{Ident, TokenStream};
-use quote::{ToTokens, format_ident, quote};
+use quote::{ToTokens, format_ident, quote, quote_spanned};
 use syn::spanned::Spanned;
 use syn::{Expr, ExprPath};
 
@@ -18,10 +18,7 @@ pub(super) fn needs(function: &Function<'_>) -> TokenStream {
                 let read = variable(parameter, name);
                 quote!(__needs.variable(|__context| #read.map(|_: #ty| ())))
             }
-            Origin::Depends(maker) => {
-                let maker = callable(maker);
-                quote!(__dpt::Callable::needs(&#maker, __needs))
-            }
+            Origin::Depends(maker) => on_dependency(maker, "needs", &quote!(__needs)),
             Origin::Model | Origin::Context | Origin::Unclear => return None,
         };
         let cfg = parameter.attrs(&["cfg"]);
@@ -76,8 +73,13 @@ fn argument(function: &Function<'_>, parameter: &Parameter<'_>) -> TokenStream {
         }
         Origin::Depends(maker) => {
             let failure = failure(&syntax::text(maker), maker);
-            let maker = callable(maker);
-            quote!(__dpt::depend::<#ty, _, _, _, _>(#maker, __context, #failure).await?)
+            let call = on_dependency(maker, "call", &quote!(__context));
+            let settle = quote_spanned!(maker.span()=> __dpt::Yields::<#ty, _>::settle);
+            let returned = Ident::new("__returned", maker.span());
+            quote!({
+                let __making = { let #returned = #call?; #settle(#returned, #failure) };
+                __making.await?
+            })
         }
         Origin::Unclear => unreachable!("a function with an error is never called"),
     }
@@ -100,26 +102,27 @@ fn failure(function: &str, blame: &impl Spanned) -> TokenStream {
     }
 }
 
-/// The dependency as a `Callable`.
+/// Calls a method of `Callable` on a dependency.
 ///
 /// A function under one of dpt's macros has a type of the same name, which knows how to call it.
 /// Importing the name brings that type if there is one, and leaves `Plain` in sight if not.
-fn callable(maker: &Expr) -> TokenStream {
-    match maker {
-        Expr::Path(path) if is_importable(path) => {
-            let alias = Ident::new("__Maker", path.span());
-            quote!({
-                #[allow(dead_code)]
-                type #alias = __dpt::Plain;
-                {
-                    use #path as #alias;
-                    <#alias as __dpt::Maker>::callable(#alias)
-                }
-            })
-        }
+fn on_dependency(maker: &Expr, method: &str, argument: &TokenStream) -> TokenStream {
+    let [alias, local, method] =
+        ["__Maker", "__callable", method].map(|name| Ident::new(name, maker.span()));
+    let callable = match maker {
+        Expr::Path(path) if is_importable(path) => quote!({
+            #[allow(dead_code)]
+            type #alias = __dpt::Plain;
+            {
+                use #path as #alias;
+                <#alias as __dpt::Maker>::callable(#alias)
+            }
+        }),
         Expr::Paren(plain) => plain.expr.to_token_stream(),
-        other => quote!((#other)),
-    }
+        other => other.to_token_stream(),
+    };
+    let method = quote_spanned!(maker.span()=> __dpt::Callable::#method);
+    quote!({ let #local = #callable; #method(#local, #argument) })
 }
 
 /// Whether the path is that of a free function, and not of an associated one such as `Pool::open`.

@@ -116,7 +116,6 @@ fn response_schema(function: &Function<'_>, sound: bool) -> TokenStream {
     let finish = body(sound, || call::outcome(function, &quote!(__dpt::Ok(__value))));
     quote! {
         #[automatically_derived]
-        #[diagnostic::do_not_recommend]
         impl __dpt::ResponseSchema for #marker {
             type Output = #output;
             type Input = __Input;
@@ -149,7 +148,6 @@ fn tool(function: &Function<'_>, sound: bool) -> TokenStream {
     });
     quote! {
         #[automatically_derived]
-        #[diagnostic::do_not_recommend]
         impl __dpt::Tool for #marker {
             const NAME: &'static __dpt::str = #name;
             const DESCRIPTION: __dpt::Option<&'static __dpt::str> = #description;

@@ -10,7 +10,7 @@ use crate::agent::Shared;
 use crate::decode::{self, Decoded, Reading, Rejection};
 use crate::function::{Failure, Injected, Needs};
 use crate::schema::{Contract, Overrides};
-use crate::{Context, Error, Problem, ResponseSchema, Result};
+use crate::{Context, Error, Problem, ResponseSchema, Result, Typed};
 
 /// A check of the decoded input that only exists at run time.
 pub(crate) type Check<T> = Arc<dyn Fn(&T) -> Vec<Problem> + Send + Sync>;
@@ -86,13 +86,24 @@ impl<S: ResponseSchema> Target<S> {
     }
 
     fn read(&self, blocks: &[&str], reading: Reading<'_>) -> Result<Decoded<S::Input>, Rejection> {
-        let decoded = match S::OPTIONS.plain_text.then(|| cast(blocks.concat())).flatten() {
-            Some(value) => Decoded { value, repairs: Vec::new(), block: None, valid_blocks: 1 },
-            None => decode::decode(blocks, reading)?,
+        let decoded = if S::OPTIONS.plain_text {
+            read_text(blocks, reading)?
+        } else {
+            decode::decode(blocks, reading)?
         };
         let problems = self.check.as_ref().map(|check| check(&decoded.value)).unwrap_or_default();
         if problems.is_empty() { Ok(decoded) } else { Err(Rejection::of(problems)) }
     }
+}
+
+/// A function's text parameter may have constraints, so it goes through decode as a JSON string.
+fn read_text<T: Typed>(blocks: &[&str], reading: Reading<'_>) -> Result<Decoded<T>, Rejection> {
+    if let Some(value) = cast(blocks.concat()) {
+        return Ok(Decoded { value, repairs: Vec::new(), block: None, valid_blocks: 1 });
+    }
+    let json = serde_json::json!({"data": blocks.concat()}).to_string();
+    let decoded = decode::decode(&[&json], Reading { repair: false, ..reading })?;
+    Ok(Decoded { block: None, ..decoded })
 }
 
 /// The text, if `T` is `String`.

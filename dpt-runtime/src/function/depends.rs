@@ -14,20 +14,6 @@ use super::{Context, Failure, Needs, Outcome, Provided};
 
 type Making<'a, T> = BoxFuture<'a, Result<T, Failure>>;
 
-pub fn depend<'a, T: Send + 'a, F, Arguments, How, E>(
-    function: F,
-    context: &'a Context,
-    failure: fn(E) -> Failure,
-) -> Making<'a, T>
-where
-    F: Callable<'a, Arguments, Returns: Yields<'a, T, How, Error = E>>,
-{
-    match function.call(context) {
-        Ok(returned) => returned.settle(failure),
-        Err(missing) => ready(Err(missing)).boxed(),
-    }
-}
-
 /// A function under one of dpt's macros, all of whose parameters are injected.
 pub trait Dependency: 'static {
     type Output;
@@ -79,7 +65,7 @@ impl<D: Dependency> Maker for D {
 pub trait Callable<'a, Arguments> {
     type Returns;
 
-    fn needs(&self, needs: &mut Needs);
+    fn needs(self, needs: &mut Needs);
 
     fn call(self, context: &'a Context) -> Result<Self::Returns, Failure>;
 }
@@ -88,7 +74,7 @@ pub trait Callable<'a, Arguments> {
 impl<'a, D: Dependency> Callable<'a, Self> for Declared<D> {
     type Returns = Outcome<D::Output>;
 
-    fn needs(&self, needs: &mut Needs) {
+    fn needs(self, needs: &mut Needs) {
         needs.through::<D>(D::needs);
     }
 
@@ -106,7 +92,7 @@ macro_rules! plain_functions {
         {
             type Returns = R;
 
-            fn needs(&self, _needs: &mut Needs) {
+            fn needs(self, _needs: &mut Needs) {
                 $($argument::require(_needs);)*
             }
 

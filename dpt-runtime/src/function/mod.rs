@@ -11,7 +11,7 @@ mod outcome;
 
 pub use context::Context;
 pub(crate) use context::Injected;
-pub use depends::{Callable, Dependency, Maker, Plain, depend};
+pub use depends::{Callable, Dependency, Maker, Plain, Yields};
 pub use failure::{Abort, ByDeref, ByDisplay, ByError, Failure, Raised};
 pub use inject::{IsContext, Needs, Provided, Variable};
 pub use outcome::{NoResult, Outcome, Returned, ToolOutput};

@@ -2,10 +2,11 @@
 
 use std::fmt::Display;
 
+use schemars::JsonSchema;
 use serde::de::{DeserializeOwned, Deserializer};
 use serde_json::Value;
 
-use super::Typed;
+use super::{ShapeId, Shapes, Typed, foreign_shape};
 use crate::decode::Values;
 
 /// Takes the next value. It gives `None` only when a problem has been recorded.
@@ -67,38 +68,31 @@ pub fn after<S, T>(check: impl Builder<S>, build: impl Builder<T>) -> impl Build
     }
 }
 
-pub fn validated<T: Subject<U>, U: ?Sized>(
+pub fn validated<T>(
     build: impl Builder<T>,
-    validator: impl Validator<U>,
+    check: impl FnOnce(&T) -> Result<(), String>,
 ) -> impl Builder<T> {
-    |values: &mut Values<'_>| {
-        convert(values, build, |value: T| {
-            value.subject().map_or(Ok(()), |subject| validator.check(subject)).map(|()| value)
-        })
-    }
+    |values: &mut Values<'_>| convert(values, build, |value| check(&value).map(|()| value))
 }
 
+/// A function that checks a `T` by looking at a `U`.
 #[diagnostic::on_unimplemented(
-    message = "this function cannot be a validator",
-    label = "expected `fn(&T) -> Result<(), impl Display>`",
+    message = "this function cannot validate a `{T}`",
+    label = "expected `fn(&{T}) -> Result<(), impl Display>`",
     note = "take the value by reference, and give `Ok(())` or the reason why it is wrong"
 )]
-pub trait Validator<T: ?Sized> {
+pub trait Validator<T, U: ?Sized> {
     fn check(self, value: &T) -> Result<(), String>;
 }
 
 #[diagnostic::do_not_recommend]
-impl<T: ?Sized, E: Display, F: FnOnce(&T) -> Result<(), E>> Validator<T> for F {
+impl<T: Subject<U>, U: ?Sized, E: Display, F: FnOnce(&U) -> Result<(), E>> Validator<T, U> for F {
     fn check(self, value: &T) -> Result<(), String> {
-        self(value).map_err(|why| why.to_string())
+        value.subject().map_or(Ok(()), self).map_err(|why| why.to_string())
     }
 }
 
 /// How a validator that takes `&T` sees a value. It is not called on a `None`, unless `T` is the `Option`.
-#[diagnostic::on_unimplemented(
-    message = "the validator takes `&{T}`, but this is a `{Self}`",
-    label = "make the validator take `&{Self}`"
-)]
 pub trait Subject<T: ?Sized> {
     fn subject(&self) -> Option<&T>;
 }
@@ -121,6 +115,29 @@ subjects! {
     <> Option<String> as str: Option::as_deref;
     <T> Vec<T> as [T]: |items| Some(Vec::as_slice(items));
     <T> Option<Vec<T>> as [T]: Option::as_deref;
+}
+
+/// The type of a `#[field(opaque)]`.
+#[diagnostic::on_unimplemented(
+    message = "an opaque field is described by `JsonSchema` and read by `Deserialize`, and `{Self}` lacks one",
+    label = "turn on its crate's `schemars` and `serde` features",
+    note = "without `JsonSchema`, name the type that it is written as: `#[schemars(with = \"String\")]`"
+)]
+pub trait Opaque: Sized {
+    fn shape(shapes: &mut Shapes) -> ShapeId;
+
+    fn build(values: &mut Values<'_>) -> Option<Self>;
+}
+
+#[diagnostic::do_not_recommend]
+impl<T: JsonSchema + DeserializeOwned> Opaque for T {
+    fn shape(shapes: &mut Shapes) -> ShapeId {
+        foreign_shape::<T>(shapes)
+    }
+
+    fn build(values: &mut Values<'_>) -> Option<Self> {
+        deserialize(values)
+    }
 }
 
 /// Stands in for the supplied `Deserialize` of a type that has a field without one.

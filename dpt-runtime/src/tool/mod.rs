@@ -11,7 +11,7 @@ use serde::Serialize;
 use serde_json::Value;
 
 use crate::decode::{Reading, Rejection, decode};
-use crate::function::{Failure, Injected, Needs, Outcome};
+use crate::function::{Failure, Injected, Needs, Outcome, ToolOutput};
 use crate::schema::{Contract, Options, Overrides};
 use crate::{Context, Result, Tool, Typed};
 
@@ -133,11 +133,12 @@ impl DynamicTool {
         let call = Arc::new(call);
         let prepare: Prepare = Box::new(move |arguments, reading| {
             let (input, call) = (decode(&[arguments], reading)?.value, Arc::clone(&call));
+            let name = reading.contract.name.clone();
             Ok(Box::new(move |_| {
                 let future = call(input);
-                Outcome::Pending(Box::pin(async {
-                    render(&future.await.map_err(|error| failure(error.into()))?)
-                }))
+                Outcome::later(async move {
+                    future.await.map_err(|error| Failure::of(&*error.into(), &name))?.render(&name)
+                })
             }))
         });
         Self(Arc::new(Definition {
@@ -184,14 +185,6 @@ impl DynamicTool {
     ) -> Result<Prepared, Rejection> {
         (self.0.prepare)(arguments, reading)
     }
-}
-
-fn failure(error: BoxError) -> Failure {
-    Failure::Retry(error.to_string())
-}
-
-fn render(output: &impl Serialize) -> Result<String, Failure> {
-    serde_json::to_string(output).map_err(|error| failure(error.into()))
 }
 
 impl fmt::Debug for DynamicTool {

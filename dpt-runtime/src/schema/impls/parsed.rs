@@ -94,7 +94,7 @@ mod chrono_types {
 mod jiff_types {
     use jiff::civil::{Date, DateTime, Time};
     use jiff::fmt::temporal::Pieces;
-    use jiff::{SignedDuration, Span, Timestamp, Zoned};
+    use jiff::{SignedDuration, Span, Timestamp, ZonedDateTime};
 
     use super::*;
 
@@ -118,7 +118,7 @@ mod jiff_types {
     );
     parsed!(Timestamp, Some("date-time"), "a date and time, such as \"2024-05-31T14:30:00Z\"");
     parsed!(
-        Zoned,
+        ZonedDateTime,
         None,
         "a date and time in a zone, such as \"2024-05-31T14:30:00+02:00[Europe/Berlin]\""
     );
