@@ -1,0 +1,45 @@
+//! `#[response_schema]` on types: what the schema says, and what the parser then accepts.
+
+mod constraints;
+mod conversions;
+mod enums;
+#[cfg(feature = "field-types")]
+mod other_crates;
+mod standard;
+mod stored;
+mod structs;
+mod validators;
+
+use std::fmt::Debug;
+
+use dpt::{ErrorKind, ResponseSchema};
+use serde_json::Value;
+
+/// The value that `answer` gives.
+#[track_caller]
+fn read<S: ResponseSchema>(answer: Value) -> S::Output {
+    dpt::parse::<S>(&answer.to_string()).unwrap()
+}
+
+/// The problems that `answer` has, each as `path: message`.
+#[track_caller]
+fn problems<S: ResponseSchema<Output: Debug>>(answer: Value) -> Vec<String> {
+    let error = dpt::parse::<S>(&answer.to_string()).unwrap_err();
+    assert_eq!(error.kind(), ErrorKind::Invalid, "{error}");
+    error
+        .problems()
+        .iter()
+        .map(|problem| format!("{}: {}", problem.path, problem.message))
+        .collect()
+}
+
+/// The paths of those problems, sorted.
+#[track_caller]
+fn faults<S: ResponseSchema<Output: Debug>>(answer: Value) -> Vec<String> {
+    let mut paths: Vec<String> = problems::<S>(answer)
+        .iter()
+        .map(|problem| problem.split(": ").next().unwrap().to_owned())
+        .collect();
+    paths.sort();
+    paths
+}

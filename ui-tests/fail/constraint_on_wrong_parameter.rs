@@ -1,0 +1,8 @@
+use dpt::tool;
+
+#[tool]
+fn forecast(#[field(max = 7)] city: String) -> String {
+    city
+}
+
+fn main() {}

@@ -1,0 +1,6 @@
+use dpt::response_schema;
+
+#[response_schema]
+enum Status {}
+
+fn main() {}

@@ -1,0 +1,12 @@
+use dpt::response_schema;
+
+struct Author {
+    name: String,
+}
+
+#[response_schema]
+struct Review {
+    author: Option<Author>,
+}
+
+fn main() {}

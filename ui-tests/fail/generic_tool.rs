@@ -1,0 +1,8 @@
+use dpt::tool;
+
+#[tool]
+fn show<T: ToString>(value: T) -> String {
+    value.to_string()
+}
+
+fn main() {}

@@ -1,0 +1,10 @@
+use dpt::response_schema;
+
+#[response_schema]
+#[serde(untagged)]
+enum Contact {
+    Email(String),
+    Phone(String),
+}
+
+fn main() {}

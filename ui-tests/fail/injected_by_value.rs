@@ -1,0 +1,10 @@
+use dpt::tool;
+
+struct Store(u32);
+
+#[tool]
+fn stock(#[inject] store: Store) -> u32 {
+    store.0
+}
+
+fn main() {}

@@ -1,0 +1,10 @@
+use dpt::tool;
+
+struct City(String);
+
+#[tool]
+fn forecast(city: City) -> String {
+    city.0
+}
+
+fn main() {}

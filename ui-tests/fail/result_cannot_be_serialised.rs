@@ -1,0 +1,10 @@
+use dpt::tool;
+
+struct Forecast;
+
+#[tool]
+fn forecast() -> Forecast {
+    Forecast
+}
+
+fn main() {}

@@ -1,0 +1,10 @@
+use dpt::response_schema;
+
+struct City(String);
+
+#[response_schema]
+fn name(city: City) -> String {
+    city.0
+}
+
+fn main() {}

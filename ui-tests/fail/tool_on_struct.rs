@@ -1,0 +1,8 @@
+use dpt::tool;
+
+#[tool]
+struct Add {
+    a: i64,
+}
+
+fn main() {}

@@ -1,0 +1,8 @@
+use dpt::tool;
+
+#[tool]
+fn greet(#[inject] #[variable] user: &String) -> String {
+    format!("Hello, {user}")
+}
+
+fn main() {}
