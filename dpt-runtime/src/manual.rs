@@ -8,5 +8,7 @@ macro_rules! pages {
 
 pages! {
     readme: "README.md",
+    schemas: "docs/schemas.md",
+    functions: "docs/functions.md",
     asking: "docs/asking.md",
 }

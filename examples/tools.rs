@@ -1,0 +1,29 @@
+//! A tool call that ends in a typed answer.
+//!
+//! `cargo run --example tools --features local`
+
+use dpt::{Agent, ToolChoice, response_schema, tool};
+
+/// Adds two integers.
+#[tool]
+fn add(a: i64, b: i64) -> Result<i64, &'static str> {
+    println!("add({a}, {b})");
+    a.checked_add(b).ok_or("the sum is too large")
+}
+
+#[response_schema]
+struct Calculation {
+    /// What the tool returned.
+    result: i64,
+}
+
+#[tokio::main]
+async fn main() -> dpt::Result<()> {
+    let calculation = Agent::from_env()?
+        .ask::<Calculation>("Add 4 and 9.")
+        .tool::<add>()
+        .tool_choice(ToolChoice::Required)
+        .await?;
+    println!("{}", calculation.result);
+    Ok(())
+}
