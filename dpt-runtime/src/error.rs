@@ -14,8 +14,10 @@ pub type Result<T, E = Error> = std::result::Result<T, E>;
 type Cause = Box<dyn std::error::Error + Send + Sync>;
 
 /// Why an ask failed. The text says what failed, where, and what to do next.
+#[derive(Clone)]
 pub struct Error(pub(crate) Box<Details>);
 
+#[derive(Clone)]
 pub(crate) struct Details {
     pub kind: ErrorKind,
     pub message: String,

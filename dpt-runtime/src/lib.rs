@@ -41,6 +41,8 @@ pub mod testing;
 mod tool;
 mod transport;
 
+pub mod stream;
+
 mod usage;
 
 #[doc(hidden)]
@@ -68,7 +70,9 @@ pub use schema::{MapKey, ResponseSchema, Typed, schema};
 pub use dpt_macros::{dependency, response_schema, tool};
 
 pub use settings::{Limits, Mode, Prices};
+pub use stream::{AnswerStream, Event, Partial};
 pub use tool::{Approval, DynamicTool, PendingCall};
+
 pub use usage::Usage;
 
 pub use {reqwest, schemars, serde, serde_json};

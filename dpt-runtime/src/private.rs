@@ -17,6 +17,8 @@ pub use crate::schema::{foreign_shape, json_schema};
 pub use crate::schema::build::{self, Unreadable};
 pub use crate::schema::{FieldSpec, Form, Layout, MapKey, RuleSpec, VariantSpec, example};
 
+pub use crate::stream::generated as partial;
+
 // The trait and the derive.
 pub use {crate::schema::Typed, dpt_macros::Typed};
 

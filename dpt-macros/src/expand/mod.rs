@@ -7,6 +7,7 @@ mod bounds;
 mod build;
 mod deserialize;
 mod native;
+mod partial;
 mod shape;
 
 pub(crate) use shape::{bound, rules};
@@ -85,9 +86,14 @@ fn typed(schema: &Schema<'_>, assertions: &TokenStream) -> TokenStream {
     let form = form(schema);
     let shape = shape::of(schema);
     let build = build::of(schema);
+    let partial::Growth { ty: growth, items: partial } = partial::of(schema);
     quote! {
+        #partial
+
         #[automatically_derived]
         impl #impl_generics __dpt::Typed for #ident #type_generics #where_clause {
+            type Growth = #growth;
+
             const OPTIONS: __dpt::Options = #options;
             const FORM: __dpt::Form = #form;
 
@@ -171,6 +177,8 @@ fn fallback(schema: &Schema<'_>) -> TokenStream {
         .then(|| deserialize::implement(schema, &generics, &quote!(::core::unreachable!())));
     quote! {
         impl #impl_generics __dpt::Typed for #ident #type_generics #where_clause {
+            type Growth = __dpt::partial::Leaf<()>;
+
             const FORM: __dpt::Form = __dpt::Form::Unknown;
 
             fn shape(_: &mut __dpt::Shapes) -> __dpt::ShapeId {

@@ -3,14 +3,16 @@
 mod align;
 pub(crate) mod names;
 mod number;
+mod part;
 mod path;
 mod read;
 mod survey;
 mod tape;
-mod thinking;
+pub(crate) mod thinking;
 mod tree;
 mod values;
 
+pub(crate) use part::decode_part;
 pub(crate) use thinking::split_thinking;
 pub use values::Values;
 

@@ -3,8 +3,9 @@
 const NAMES: [&str; 6] = ["think", "thinking", "thought", "reasoning", "scratchpad", "reflection"];
 
 /// An opening or closing think-tag.
-pub(super) struct Tag {
-    name: &'static str,
+#[derive(Clone, Copy)]
+pub(crate) struct Tag {
+    pub name: &'static str,
     pub closes: bool,
     pub length: usize,
 }
@@ -22,6 +23,11 @@ impl Tag {
         Some(Self { name, closes, length: name.len() + 2 + usize::from(closes) })
     }
 
+    /// Whether its content is taken out of the text, where that of the others is only passed over.
+    pub fn holds_reasoning(&self) -> bool {
+        self.name.starts_with("think")
+    }
+
     /// Splits the text that this tag opens into what is inside it and what follows its end.
     pub fn split<'a>(&self, text: &'a str) -> Option<(&'a str, &'a str)> {
         let text = &text[self.length..];
@@ -30,7 +36,7 @@ impl Tag {
     }
 }
 
-pub(super) fn closing_tags(text: &str) -> impl Iterator<Item = (usize, Tag)> {
+pub(crate) fn closing_tags(text: &str) -> impl Iterator<Item = (usize, Tag)> {
     memchr::memchr_iter(b'<', text.as_bytes())
         .filter_map(|at| Some((at, Tag::starting(&text[at..]).filter(|tag| tag.closes)?)))
 }
@@ -40,7 +46,7 @@ pub(super) fn closing_tags(text: &str) -> impl Iterator<Item = (usize, Tag)> {
 /// Reasoning that never closes takes the whole text.
 pub(crate) fn split_thinking(text: &str) -> Option<(&str, &str)> {
     let text = text.trim_start();
-    let tag = Tag::starting(text).filter(|tag| !tag.closes && tag.name.starts_with("think"))?;
+    let tag = Tag::starting(text).filter(|tag| !tag.closes && tag.holds_reasoning())?;
     let (reasoning, rest) = tag.split(text).unwrap_or((&text[tag.length..], ""));
     Some((reasoning.trim(), rest.trim_start()))
 }

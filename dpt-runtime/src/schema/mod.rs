@@ -53,6 +53,10 @@ pub trait Typed: Sized + 'static {
     #[doc(hidden)]
     const FORM: Form = Form::Unknown;
 
+    /// What the type is while it is streamed.
+    #[doc(hidden)]
+    type Growth: crate::stream::Growth;
+
     /// Describes the type.
     #[doc(hidden)]
     fn shape(shapes: &mut Shapes) -> ShapeId;

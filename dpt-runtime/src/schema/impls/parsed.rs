@@ -18,6 +18,7 @@ macro_rules! parsed {
             })
         });
         map_keys!($ty);
+        crate::stream::appears_whole!($ty);
     };
 }
 

@@ -7,11 +7,15 @@ use serde_json::{Map, Value};
 
 use crate::decode::Values;
 use crate::schema::{Form, Kind, MapKey, Options, Rules, Shape, ShapeId, Shapes, Typed, build};
+use crate::stream::{Entries, Leaf};
 
 macro_rules! scalar {
-    ($ty:ty, $form:expr, $shape:expr, |$values:ident| $build:expr $(, $options:expr)?) => {
+    (@first $first:ty $(, $other:ty)?) => { $first };
+    ($ty:ty $(as $partial:ty)?, $form:expr, $shape:expr, |$values:ident| $build:expr $(, $options:expr)?) => {
         #[diagnostic::do_not_recommend]
         impl $crate::Typed for $ty {
+            type Growth = $crate::stream::Leaf<scalar!(@first $($partial,)? Self)>;
+
             const FORM: $crate::schema::Form = $form;
             $(const OPTIONS: Options = $options;)?
 
@@ -78,8 +82,8 @@ scalar!(f32, Form::Float { max: f32::MAX as f64 }, Kind::Float { single: true },
 scalar!(bool, Form::Other, Kind::Bool, |values| values.bool());
 scalar!((), Form::Other, Kind::Null, |values| values.null());
 scalar!(Value, Form::Union, Kind::Any, |values| values.json());
-scalar!(Box<str>, Form::Text, Kind::String, |values| values.string().map(Self::from));
-scalar!(Arc<str>, Form::Text, Kind::String, |values| values.string().map(Self::from));
+scalar!(Box<str> as String, Form::Text, Kind::String, |values| values.string().map(Self::from));
+scalar!(Arc<str> as String, Form::Text, Kind::String, |values| values.string().map(Self::from));
 scalar!(
     String,
     Form::Text,
@@ -100,6 +104,8 @@ map_keys!(bool, char, String, Box<str>, Arc<str>);
 
 #[diagnostic::do_not_recommend]
 impl Typed for Map<String, Value> {
+    type Growth = Entries<Leaf<String>, Leaf<Value>>;
+
     const FORM: Form = Form::Map;
 
     fn shape(shapes: &mut Shapes) -> ShapeId {

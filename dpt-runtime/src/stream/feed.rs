@@ -1,0 +1,90 @@
+//! Drives an ask, and hands on what happens in it one delta at a time.
+
+use std::sync::Arc;
+use std::task::{Context, Poll};
+
+use futures_util::future::BoxFuture;
+
+use super::edit::Target;
+use super::follower::Follower;
+use crate::model::{Notes, Sink};
+use crate::{Ask, Reply, ResponseSchema, Result};
+
+pub(super) struct Feed<T, D> {
+    pub follower: Follower,
+    /// `None` once it has ended.
+    driver: Option<BoxFuture<'static, Result<Reply<T, D>>>>,
+    /// Set when the driver ends, and given out after the last note.
+    outcome: Option<Result<Reply<T, D>>>,
+    sink: Arc<Sink>,
+    notes: Notes,
+}
+
+pub(super) enum Progress {
+    Followed,
+    Ended,
+}
+
+impl<T, D: 'static> Feed<T, D> {
+    pub fn new<S: ResponseSchema<Output = T>>(ask: Ask<S, D>) -> Self {
+        let sink = Arc::new(Sink::default());
+        let driver = Some(ask.drive(Some(Arc::clone(&sink))));
+        let follower = Follower::new(S::OPTIONS.plain_text);
+        Self { follower, driver, outcome: None, sink, notes: Notes::default() }
+    }
+}
+
+impl<T, D> Feed<T, D> {
+    /// Shows the target one more note. The ask goes on only when all its notes have been shown.
+    #[inline]
+    pub fn poll_step(
+        &mut self,
+        context: &mut Context<'_>,
+        target: &mut dyn Target,
+    ) -> Poll<Progress> {
+        loop {
+            if let Some(note) = self.notes.queue.pop_front() {
+                self.follower.follow(note, &self.notes.text, target);
+                return Poll::Ready(Progress::Followed);
+            }
+            if std::task::ready!(self.poll_notes(context)).is_none() {
+                return Poll::Ready(Progress::Ended);
+            }
+        }
+    }
+
+    /// Runs the ask to its end, and shows nothing.
+    pub fn poll_end(&mut self, context: &mut Context<'_>) -> Poll<()> {
+        while std::task::ready!(self.poll_notes(context)).is_some() {}
+        Poll::Ready(())
+    }
+
+    /// How the ask ended, once.
+    pub fn take_outcome(&mut self) -> Option<Result<Reply<T, D>>> {
+        self.outcome.take()
+    }
+
+    /// Readies this for another target, and takes back the `outcome` if that was given out.
+    pub fn change_target(&mut self, outcome: Option<Result<Reply<T, D>>>) {
+        self.follower.change_target();
+        self.outcome = self.outcome.take().or(outcome);
+    }
+
+    /// Ends the ask here, which closes its connection.
+    pub fn abandon(&mut self) {
+        (self.driver, self.outcome, self.notes) = Default::default();
+    }
+
+    /// Replaces the notes with newer ones. `None` when the ask had already ended.
+    fn poll_notes(&mut self, context: &mut Context<'_>) -> Poll<Option<()>> {
+        let Some(driver) = &mut self.driver else { return Poll::Ready(None) };
+        if let Poll::Ready(outcome) = driver.as_mut().poll(context) {
+            (self.driver, self.outcome) = (None, Some(outcome));
+        }
+        self.sink.take(&mut self.notes, context.waker());
+        if self.driver.is_some() && self.notes.queue.is_empty() {
+            return Poll::Pending;
+        }
+        Poll::Ready(Some(()))
+    }
+}

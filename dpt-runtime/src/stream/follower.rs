@@ -1,0 +1,182 @@
+//! Works out which deltas of an ask are its answer, and when one answer takes back another.
+
+use std::mem::take;
+
+use serde_json::Value;
+
+use super::edit::Target;
+use super::reader::Reader;
+use super::thinking::{Piece, Thinking};
+use crate::Reply;
+use crate::decode::{self, Reading};
+use crate::dialect::Lowering;
+use crate::model::{Expect, Note};
+
+#[derive(Default)]
+pub(super) struct Follower {
+    pub reader: Reader,
+    /// The answer is the text itself, where others are JSON.
+    plain: bool,
+    plain_shown: bool,
+    /// The last request for the whole answer.
+    asked: Box<Expect>,
+    source: Source,
+    /// What is shown belongs to an earlier response.
+    stale: bool,
+    thinking: Thinking,
+}
+
+/// Where the answer is in the current response.
+#[derive(Default, Clone, Copy, PartialEq)]
+enum Source {
+    #[default]
+    Nowhere,
+    Text,
+    Call(usize),
+}
+
+impl Follower {
+    pub fn new(plain: bool) -> Self {
+        Self { plain, ..Self::default() }
+    }
+
+    /// Readies this for a target that has missed all so far, and so waits for a whole answer.
+    pub fn change_target(&mut self) {
+        (self.reader, self.plain_shown, self.source) = Default::default();
+    }
+
+    /// `texts` is the buffer that the note's ranges are in.
+    #[inline]
+    pub fn follow(&mut self, note: Note, texts: &str, target: &mut dyn Target) {
+        match note {
+            Note::Text(range) if self.thinking.is_over() => self.text(&texts[range], target),
+            Note::Text(range) => {
+                self.think(target, |it, emit| it.split(&texts[range.clone()], emit))
+            }
+            Note::Arguments { index, text } if self.source == Source::Call(index) => {
+                self.answer(&texts[text], target);
+            }
+            Note::Arguments { .. } => {}
+            Note::NewText => self.reader.new_block(),
+            Note::Reasoning(range) => target.reasoning(&texts[range]),
+            Note::CallStart { index, name } => {
+                let answers = self.asked.answer_tool.as_deref() == Some(&texts[name]);
+                if answers && self.source != Source::Nowhere {
+                    self.source = Source::Call(index);
+                    self.reader.restart();
+                }
+            }
+            Note::ToolCall(call) => target.tool_call(*call),
+            Note::ToolResult(result) => target.tool_result(*result),
+            Note::Begin(expect) => self.begin(expect, target),
+            Note::Rewritten(range) => {
+                self.reader.restart();
+                self.stale = true;
+                self.answer(&texts[range], target);
+            }
+        }
+    }
+
+    /// Makes sure that the target was shown the answer that was accepted.
+    pub fn conclude<T, D>(&mut self, reply: &Reply<T, D>, target: &mut dyn Target) {
+        self.think(target, Thinking::end);
+        if self.plain {
+            if self.stale || !self.plain_shown {
+                self.show_text(reply.body(), target);
+            }
+        } else if (self.stale || !self.reader.is_complete())
+            && let Some((json, reading)) = self.checked(reply).zip(reading(&self.asked))
+        {
+            let reading = Reading { lowering: Lowering::default(), ..reading };
+            self.reader.replace(&json.to_string(), &reading, target);
+        }
+    }
+
+    /// The answer that was accepted, as the JSON of its type.
+    pub fn checked<T, D>(&self, reply: &Reply<T, D>) -> Option<Value> {
+        if self.plain {
+            return Some(reply.body().into());
+        }
+        let text = reply.record.merged.as_deref().unwrap_or(reply.body());
+        decode::decode(&[text], reading(&self.asked)?).ok().map(|decoded| decoded.value)
+    }
+
+    fn begin(&mut self, expect: Box<Expect>, target: &mut dyn Target) {
+        if expect.continues {
+            return;
+        }
+        self.think(target, Thinking::end);
+        target.ask_again(self.reader.is_cut_off());
+        self.reader.restart();
+        (self.thinking, self.stale, self.source) = (Thinking::default(), true, Source::Nowhere);
+        if self.plain || expect.contract.is_some() {
+            (self.asked, self.source) = (expect, Source::Text);
+        }
+    }
+
+    fn think(
+        &mut self,
+        target: &mut dyn Target,
+        step: impl FnOnce(&mut Thinking, &mut dyn FnMut(Piece<'_>)),
+    ) {
+        let mut thinking = take(&mut self.thinking);
+        step(&mut thinking, &mut |piece| match piece {
+            Piece::Aside(text) if !self.plain => target.text(text),
+            Piece::Text(text) | Piece::Aside(text) => self.text(text, target),
+            Piece::Reasoning(text) => target.reasoning(text),
+        });
+        self.thinking = thinking;
+    }
+
+    #[inline]
+    fn text(&mut self, text: &str, target: &mut dyn Target) {
+        match self.source {
+            Source::Text if self.plain => self.show_text(text, target),
+            Source::Text => {
+                self.retract_stale(target);
+                target.text(text);
+                self.answer(text, target);
+            }
+            // A target that joined late gets the whole text at the end.
+            _ if self.plain => {}
+            _ => target.text(text),
+        }
+    }
+
+    fn show_text(&mut self, text: &str, target: &mut dyn Target) {
+        self.retract_stale(target);
+        self.plain_shown = true;
+        target.text(text);
+        target.plain_text(text);
+    }
+
+    #[inline]
+    fn answer(&mut self, json: &str, target: &mut dyn Target) {
+        self.retract_stale(target);
+        if let Some(reading) = reading(&self.asked) {
+            self.reader.read(json, &reading, target);
+        }
+    }
+
+    #[inline]
+    fn retract_stale(&mut self, target: &mut dyn Target) {
+        if take(&mut self.stale) {
+            self.reader.retract(target);
+            if take(&mut self.plain_shown) {
+                target.retract();
+            }
+        }
+    }
+}
+
+#[inline]
+fn reading(asked: &Expect) -> Option<Reading<'_>> {
+    let &Expect { lowering, repair, ref sources, .. } = asked;
+    Some(Reading {
+        contract: asked.contract.as_deref()?,
+        lowering,
+        repair,
+        sources,
+        reasoning: None,
+    })
+}

@@ -1,0 +1,153 @@
+//! The slots, lists and tuples of a partial.
+//!
+//! Every edit walks down from the root, so each step down is a tail call and little else.
+
+use std::fmt;
+
+use super::{Boxed, Grow, Growth, Shown, empty, growths, show};
+use crate::stream::edit::{ENTRY, Edit, Op, Step};
+
+impl<P: Grow> Grow for Option<P> {
+    type Leaves = P::Leaves;
+
+    fn start(edit: &mut Edit<'_>) -> Option<Self> {
+        if edit.is_none() { Some(None) } else { P::start(edit).map(Some) }
+    }
+
+    #[inline]
+    fn edit(&mut self, path: &[Step], edit: &mut Edit<'_>) {
+        match self {
+            Some(value) => value.edit(path, edit),
+            None => fill(self, path, edit),
+        }
+    }
+
+    fn show(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Debug::fmt(&self.as_ref().map(Shown), formatter)
+    }
+
+    fn copy(&self) -> Self {
+        self.as_ref().map(P::copy)
+    }
+}
+
+#[inline(never)]
+fn fill<P: Grow>(slot: &mut Option<P>, path: &[Step], edit: &mut Edit<'_>) {
+    // What is flattened has no bracket to start it, so its first member does.
+    *slot = if path.is_empty() { P::start(edit) } else { empty() };
+    if let Some(value) = slot {
+        edit.effect.changed = true;
+        value.edit(path, edit);
+    }
+}
+
+impl<P: Grow> Grow for Box<P> {
+    type Leaves = P::Leaves;
+
+    fn start(edit: &mut Edit<'_>) -> Option<Self> {
+        P::start(edit).map(Self::new)
+    }
+
+    #[inline]
+    fn edit(&mut self, path: &[Step], edit: &mut Edit<'_>) {
+        P::edit(self, path, edit);
+    }
+
+    fn show(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        Grow::show(&**self, formatter)
+    }
+
+    fn copy(&self) -> Self {
+        Self::new(P::copy(self))
+    }
+}
+
+impl<P: Grow> Grow for Vec<P> {
+    type Leaves = P::Leaves;
+
+    fn start(edit: &mut Edit<'_>) -> Option<Self> {
+        edit.opens().then(Self::new)
+    }
+
+    #[inline]
+    fn edit(&mut self, path: &[Step], edit: &mut Edit<'_>) {
+        match (path, self.last_mut()) {
+            (&[step], _) if edit.creates() => push(self, step, edit),
+            ([ENTRY, path @ ..], Some(last)) => last.edit_entry(path, edit),
+            ([_, path @ ..], Some(last)) => last.edit(path, edit),
+            _ => {}
+        }
+    }
+
+    fn show(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.debug_list().entries(self.iter().map(Shown)).finish()
+    }
+
+    fn copy(&self) -> Self {
+        self.iter().map(P::copy).collect()
+    }
+}
+
+#[inline(never)]
+fn push<P: Grow>(items: &mut Vec<P>, step: Step, edit: &mut Edit<'_>) {
+    let item = if step == ENTRY { P::start_entry(edit) } else { P::start(edit) };
+    edit.effect.changed |= item.is_some();
+    items.extend(item);
+}
+
+macro_rules! tuple {
+    ($($part:ident $index:tt)+ $({ $($entry:item)* })?) => {
+        growths! {
+            [$($part: Growth),+] ($($part,)+):
+                ($($part::Field,)+), Option<Self::Partial>, Self::Partial, Self::Partial, Boxed<Self>;
+        }
+
+        impl<$($part: Grow),+> Grow for ($($part,)+) {
+            type Leaves = ($($part::Leaves,)+);
+
+            fn start(edit: &mut Edit<'_>) -> Option<Self> {
+                if edit.opens() { Some(($(empty::<$part>()?,)+)) } else { None }
+            }
+
+            fn edit(&mut self, path: &[Step], edit: &mut Edit<'_>) {
+                match path {
+                    $([$index, path @ ..] => self.$index.edit(path, edit),)+
+                    _ => {}
+                }
+            }
+
+            $($($entry)*)?
+
+            fn show(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+                show(formatter, "", &[], &[$(&Shown(&self.$index)),+])
+            }
+
+            fn copy(&self) -> Self {
+                ($(self.$index.copy(),)+)
+            }
+        }
+    };
+}
+
+tuple!(A 0);
+tuple!(A 0 B 1 {
+    fn start_entry(edit: &mut Edit<'_>) -> Option<Self> {
+        let value = B::start(edit)?;
+        Some((A::start(&mut Edit::new(Op::Whole(edit.key?)))?, value))
+    }
+
+    #[inline]
+    fn edit_entry(&mut self, path: &[Step], edit: &mut Edit<'_>) {
+        self.1.edit(path, edit);
+    }
+});
+tuple!(A 0 B 1 C 2);
+tuple!(A 0 B 1 C 2 D 3);
+tuple!(A 0 B 1 C 2 D 3 E 4);
+tuple!(A 0 B 1 C 2 D 3 E 4 F 5);
+tuple!(A 0 B 1 C 2 D 3 E 4 F 5 G 6);
+tuple!(A 0 B 1 C 2 D 3 E 4 F 5 G 6 H 7);
+tuple!(A 0 B 1 C 2 D 3 E 4 F 5 G 6 H 7 I 8);
+tuple!(A 0 B 1 C 2 D 3 E 4 F 5 G 6 H 7 I 8 J 9);
+tuple!(A 0 B 1 C 2 D 3 E 4 F 5 G 6 H 7 I 8 J 9 K 10);
+tuple!(A 0 B 1 C 2 D 3 E 4 F 5 G 6 H 7 I 8 J 9 K 10 L 11);

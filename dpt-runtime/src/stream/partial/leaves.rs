@@ -1,0 +1,75 @@
+//! Strings, which grow, and the standard values that appear whole.
+
+use std::fmt;
+use std::num::NonZero;
+
+use super::Grow;
+use crate::stream::edit::{Edit, Op, Opening, Step, Whole};
+
+/// Implements [`Grow`] for a type that is `Debug` and `Clone`.
+macro_rules! appears_whole {
+    ($ty:ty) => {
+        $crate::stream::appears_whole!($ty, |edit| edit.whole());
+    };
+    ($ty:ty, |$edit:ident| $start:expr) => {
+        impl $crate::stream::Grow for $ty {
+            type Leaves = ();
+
+            fn start($edit: &mut $crate::stream::Edit<'_>) -> Option<Self> {
+                $start
+            }
+
+            fn show(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+                std::fmt::Debug::fmt(self, formatter)
+            }
+
+            fn copy(&self) -> Self {
+                Clone::clone(self)
+            }
+        }
+    };
+}
+pub(crate) use appears_whole;
+
+macro_rules! integers {
+    ($($ty:ty),*) => {$(
+        appears_whole!($ty, |edit| edit.scalar());
+        appears_whole!(NonZero<$ty>, |edit| edit.scalar());
+    )*};
+}
+
+integers!(u8, u16, u32, u64, u128, usize, i8, i16, i32, i64, i128, isize);
+appears_whole!(f32, |edit| edit.scalar().filter(|float: &f32| float.is_finite()));
+appears_whole!(f64, |edit| edit.scalar().filter(|float: &f64| float.is_finite()));
+appears_whole!(bool, |edit| edit.scalar());
+appears_whole!(char);
+appears_whole!(());
+appears_whole!(serde_json::Value);
+
+impl Grow for String {
+    type Leaves = ();
+
+    fn start(edit: &mut Edit<'_>) -> Option<Self> {
+        match edit.op {
+            Op::Empty | Op::Start(Opening::String) => Some(Self::new()),
+            Op::Whole(Whole { text, is_key: true, .. }) => Some(text.to_owned()),
+            _ => edit.whole(),
+        }
+    }
+
+    #[inline]
+    fn edit(&mut self, _: &[Step], edit: &mut Edit<'_>) {
+        if let Op::Append(text) = edit.op {
+            self.push_str(text);
+            edit.effect.changed = true;
+        }
+    }
+
+    fn show(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Debug::fmt(self, formatter)
+    }
+
+    fn copy(&self) -> Self {
+        self.clone()
+    }
+}

@@ -1,0 +1,156 @@
+//! The type that stands for a value while it is being written.
+
+mod containers;
+mod leaves;
+mod probe;
+
+use std::fmt;
+use std::marker::PhantomData;
+
+pub(crate) use leaves::appears_whole;
+pub use probe::{Cloneable, Lacking, Probe};
+
+use super::edit::{Edit, Op, Step};
+use crate::{ResponseSchema, Typed};
+
+/// As much of an `S` as the model has written. None of it is checked yet.
+///
+/// The partial of a struct has the struct's fields, under the same names:
+///
+/// | A field of type | is, in the partial |
+/// |---|---|
+/// | `String` | `Option<String>`, growing |
+/// | number, `bool`, enum of plain names, untagged enum, `opaque` | `Option<T>`, set when whole |
+/// | struct; tagged enum, once its tag is known | `Option<Partial<T>>` |
+/// | list or set; map | a `Vec` of started items; a `Vec` of key and item |
+/// | `Option<T>`, `Box<T>`, newtype, `Cited<T>` | as `T` |
+/// | `#[serde(flatten)]` struct | `Partial<T>` |
+///
+/// The partial of a tagged enum has its variants: match on `Partial::<Shape>::Circle { radius }`.
+pub type Partial<S> = <<<S as ResponseSchema>::Input as Typed>::Growth as Growth>::Partial;
+
+/// What a type becomes in each position in a partial.
+///
+/// Markers implement this, with bounds on other markers only: a bound on a partial would be
+/// circular for a recursive type.
+pub trait Growth: 'static {
+    /// At the root.
+    type Partial: Grow;
+    /// As a field.
+    type Field: Grow + Default;
+    /// In a list, or as a map's key or value.
+    type Item: Grow;
+    /// As a `#[serde(flatten)]` field.
+    type Flattened: Grow + Default;
+    /// The growth of a `Box` of the type. The box stays where recursion may need it.
+    type Boxed: Growth;
+}
+
+/// A string, or a value that appears whole.
+pub struct Leaf<T>(PhantomData<T>);
+/// A list of items that grow as `G`.
+pub struct Many<G>(PhantomData<G>);
+/// A map.
+pub struct Entries<K, V>(PhantomData<(K, V)>);
+/// An `Option`.
+pub struct Nullable<G>(PhantomData<G>);
+/// A `Box` of a struct, a tuple or a tagged enum.
+pub struct Boxed<G>(PhantomData<G>);
+
+macro_rules! growths {
+    ($([$($bounds:tt)*] $marker:ty: $partial:ty, $field:ty, $item:ty, $flattened:ty, $boxed:ty;)*) => {$(
+        impl<$($bounds)*> Growth for $marker {
+            type Partial = $partial;
+            type Field = $field;
+            type Item = $item;
+            type Flattened = $flattened;
+            type Boxed = $boxed;
+        }
+    )*};
+}
+use growths;
+
+growths! {
+    [T: Grow] Leaf<T>: T, Option<T>, T, Option<T>, Self;
+    [G: Growth] Many<G>: Vec<G::Item>, Self::Partial, Self::Partial, Self::Partial, Self;
+    [K: Growth, V: Growth] Entries<K, V>:
+        Vec<(K::Item, V::Item)>, Self::Partial, Self::Partial, Self::Partial, Self;
+    [G: Growth] Nullable<G>: G::Partial, G::Field, G::Field, G::Field, Nullable<G::Boxed>;
+    [G: Growth] Boxed<G>:
+        Box<G::Partial>, Option<Self::Partial>, Self::Partial, Box<G::Flattened>, Self;
+}
+
+/// Gives a newtype the growth of what it holds, which may be a less visible type.
+pub trait Forward {
+    /// That growth.
+    type Growth: Growth;
+}
+
+/// `T`, in a way that counts as a use of the type parameters `P`, which only skipped fields may have.
+pub type Using<T, P> = <P as Second<T>>::Type;
+
+#[doc(hidden)]
+pub trait Second<T> {
+    type Type;
+}
+
+impl<P, T> Second<T> for P {
+    type Type = T;
+}
+
+/// A part of a partial.
+pub trait Grow: Sized + 'static {
+    /// A type that is `Unpin` just when all that appears whole in this one is `Clone`.
+    ///
+    /// An auto trait is the only bound that the compiler follows round a recursive type.
+    type Leaves;
+
+    /// The value that `edit` starts, if it starts one.
+    fn start(edit: &mut Edit<'_>) -> Option<Self>;
+
+    /// Applies `edit` at `path` below this value.
+    fn edit(&mut self, _path: &[Step], _edit: &mut Edit<'_>) {}
+
+    /// For a pair: the map entry that `edit` starts.
+    fn start_entry(_edit: &mut Edit<'_>) -> Option<Self> {
+        None
+    }
+
+    /// For a pair: applies `edit` to the map entry's value.
+    fn edit_entry(&mut self, _path: &[Step], _edit: &mut Edit<'_>) {}
+
+    /// `Debug`, with `..` for a value that lacks it.
+    fn show(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result;
+
+    /// `Clone`, which is called only where [`Self::Leaves`] is `Unpin`.
+    fn copy(&self) -> Self;
+}
+
+/// The partial with nothing in it, for the types that have one.
+pub(super) fn empty<P: Grow>() -> Option<P> {
+    P::start(&mut Edit::new(Op::Empty))
+}
+
+/// `Debug` by way of [`Grow::show`].
+pub struct Shown<'a, P>(pub &'a P);
+
+impl<P: Grow> fmt::Debug for Shown<'_, P> {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.show(formatter)
+    }
+}
+
+/// Writes a struct or a variant as the `Debug` derive does. A tuple's fields have no `names`.
+pub fn show(
+    formatter: &mut fmt::Formatter<'_>,
+    name: &str,
+    names: &[&str],
+    fields: &[&dyn fmt::Debug],
+) -> fmt::Result {
+    if names.is_empty() {
+        let mut tuple = formatter.debug_tuple(name);
+        return fields.iter().fold(&mut tuple, |tuple, field| tuple.field(field)).finish();
+    }
+    let mut record = formatter.debug_struct(name);
+    names.iter().zip(fields).fold(&mut record, |all, (name, field)| all.field(name, field)).finish()
+}

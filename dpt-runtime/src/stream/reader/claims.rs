@@ -1,0 +1,143 @@
+//! What the keys of an object may be. Flattening and tags put several types in one object.
+
+use super::values::{inner, is_optional};
+use crate::decode::Reading;
+use crate::decode::names::{Match, match_variant};
+use crate::schema::{Enum, Field, Kind, ShapeId, Tagging};
+use crate::stream::edit::Step;
+
+/// A type can flatten an `Option` of itself.
+const MAX_FLATTENING: usize = 16;
+
+#[derive(Clone, Copy)]
+pub(super) enum Claim {
+    /// The fields of a struct, of which the one at `likely` is tried first.
+    Fields {
+        shape: ShapeId,
+        likely: usize,
+    },
+    /// `item_0`, `item_1` and so on, of a tuple.
+    Elements(ShapeId),
+    /// The name of a variant of an externally tagged enum.
+    Variants(ShapeId),
+    /// The tag of an enum. Until it comes, other keys are held.
+    Tag(ShapeId),
+    /// The content of an adjacently tagged enum.
+    Content {
+        choice: ShapeId,
+        payload: ShapeId,
+    },
+    /// `quote` and `value`.
+    Cited(ShapeId),
+    /// The `key` of a pair. Until it comes, other keys are held.
+    PairKey {
+        key: ShapeId,
+        value: ShapeId,
+    },
+    PairValue(ShapeId),
+    /// Every other key, as an entry of a map or of any JSON.
+    Entries {
+        key: Option<ShapeId>,
+        value: ShapeId,
+    },
+    /// Every other key, held to the end for a flattened untagged enum.
+    Rest(ShapeId),
+    Spent,
+}
+
+pub(super) struct Claimant {
+    pub claim: Claim,
+    /// The steps from the object's partial to that of the claim.
+    pub prefix: Vec<Step>,
+    first_seen: usize,
+}
+
+/// The claims of all open objects, outermost first.
+#[derive(Default)]
+pub(super) struct Claims {
+    pub list: Vec<Claimant>,
+    /// For each field of each claim, whether it has come.
+    seen: Vec<bool>,
+}
+
+impl Claims {
+    pub fn len(&self) -> usize {
+        self.list.len()
+    }
+
+    pub fn truncate(&mut self, len: usize) {
+        if let Some(first) = self.list.get(len) {
+            self.seen.truncate(first.first_seen);
+            self.list.truncate(len);
+        }
+    }
+
+    pub fn push(&mut self, claim: Claim, prefix: &[Step]) {
+        self.list.push(Claimant { claim, prefix: prefix.to_vec(), first_seen: self.seen.len() });
+    }
+
+    /// Notes that a field of the claim at `index` has come. `false` if it had before.
+    pub fn see(&mut self, index: usize, field: usize) -> bool {
+        !std::mem::replace(&mut self.seen[self.list[index].first_seen + field], true)
+    }
+
+    /// Adds the claims of a value whose members stand in the innermost object.
+    pub fn add(&mut self, reading: &Reading<'_>, shape: ShapeId, prefix: &[Step]) {
+        let shape = inner(&reading.contract.shapes, shape);
+        let claim = match &reading.contract.shapes[shape].kind {
+            Kind::Struct(record) => {
+                self.push(Claim::Fields { shape, likely: 0 }, prefix);
+                self.seen.resize(self.seen.len() + record.fields.len(), false);
+                for (field, step) in record.fields.iter().zip(0..) {
+                    if !has_key(reading, field) && prefix.len() < MAX_FLATTENING {
+                        self.add(reading, field.shape, &[prefix, &[step]].concat());
+                    }
+                }
+                return;
+            }
+            Kind::Enum(choice) if !is_tagged(choice) => Claim::Rest(shape),
+            Kind::Enum(Enum { tagging: Tagging::External, .. }) => Claim::Variants(shape),
+            Kind::Enum(_) => Claim::Tag(shape),
+            Kind::Tuple(_) => Claim::Elements(shape),
+            &Kind::Cited(value) => {
+                self.push(Claim::Cited(value), prefix);
+                return self.seen.push(false);
+            }
+            &Kind::Map { key, value } => Claim::Entries { key: Some(key), value },
+            Kind::Any => Claim::Entries { key: None, value: shape },
+            _ => return,
+        };
+        self.push(claim, prefix);
+    }
+}
+
+/// Whether an object of this kind can be read key by key.
+pub(super) fn has_members(kind: &Kind) -> bool {
+    match kind {
+        Kind::Enum(choice) => is_tagged(choice),
+        kind => matches!(kind, Kind::Struct(_) | Kind::Map { .. } | Kind::Cited(_) | Kind::Any),
+    }
+}
+
+pub(super) fn is_tagged(choice: &Enum) -> bool {
+    choice.tagging != Tagging::Untagged && choice.variants.iter().all(|variant| !variant.untagged)
+}
+
+/// Whether the field stands under a key of its own, as some dialects make a flattened one do.
+#[inline]
+pub(super) fn has_key(reading: &Reading<'_>, field: &Field) -> bool {
+    if !field.flatten {
+        return true;
+    }
+    let (shapes, lowering) = (&reading.contract.shapes, reading.lowering);
+    match shapes[inner(shapes, field.shape)].kind {
+        Kind::Map { .. } if lowering.maps_as_pairs => true,
+        Kind::Any if lowering.any_as_text => true,
+        Kind::Enum(_) => lowering.unflattened,
+        _ => lowering.unflattened && is_optional(shapes, field.shape),
+    }
+}
+
+pub(super) fn variant_called(choice: &Enum, name: &str) -> Option<usize> {
+    match_variant(&choice.variants, name).map(Match::index)
+}

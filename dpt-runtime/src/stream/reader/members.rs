@@ -1,0 +1,236 @@
+//! Gives each member of an object to the claim that takes its key.
+
+use std::borrow::Cow;
+use std::mem::take;
+
+use super::claims::{Claim, has_key, is_tagged, variant_called};
+use super::values::{Content, Place, Purpose, Walk, elements};
+use crate::decode::names::{Names, match_name};
+use crate::schema::{Enum, Kind, ShapeId, Tagging};
+use crate::stream::edit::{ENTRY, Name, Op, Step, quoted};
+
+impl<'a> Walk<'a> {
+    /// Settles what the value after the key in `cursor.name` is for.
+    pub fn member(&mut self) {
+        let Some(frame) = self.cursor.frames.last() else { return };
+        match frame.content {
+            Content::Members => {}
+            Content::Candidate(_) => return self.first_member(),
+            _ => return,
+        }
+        let claims = frame.first_claim..self.cursor.claims.len();
+        let named = claims.clone().find_map(|index| self.named(index));
+        self.cursor.next = named.unwrap_or_else(|| self.unnamed(claims));
+    }
+
+    /// The purpose of the key, if the claim at `index` knows it by name.
+    fn named(&mut self, index: usize) -> Option<Purpose> {
+        let (key, shapes) = (self.cursor.name.as_str(), self.shapes);
+        let claim = self.cursor.claims.list[index].claim;
+        Some(match claim {
+            Claim::Fields { shape, likely } => return self.field(index, shape, likely),
+            Claim::Elements(shape) => {
+                let position: usize = key.strip_prefix("item_")?.parse().ok()?;
+                let element = *elements(&shapes[shape]).get(position)?;
+                self.value(index, &[position as Step], element, Name::Index(position))
+            }
+            Claim::Variants(shape) => {
+                let choice = self.choice(shape)?;
+                let position = variant_called(choice, key)?;
+                let variant = &choice.variants[position];
+                self.choose(index, shape, position);
+                self.cursor.name.clone_from(&variant.name);
+                self.value(index, &[position as Step], variant.payload?, Name::Key(()))
+            }
+            Claim::Tag(shape) if tag_of(self.choice(shape)?) == Some(key) => Purpose::Settle(index),
+            Claim::Content { choice, payload } => match &self.choice(choice)?.tagging {
+                Tagging::Adjacent { content, .. } if content == key => {
+                    self.last_value(index, &[], payload)
+                }
+                _ => return None,
+            },
+            Claim::Cited(_) if key == "quote" => Purpose::Quote,
+            Claim::Cited(value) if key == "value" && self.cursor.claims.see(index, 0) => {
+                self.value(index, &[], value, Name::Key(()))
+            }
+            Claim::PairKey { .. } if key == "key" => Purpose::Settle(index),
+            Claim::PairValue(value) if key == "value" => {
+                self.cursor.name.clone_from(&self.cursor.entry.0);
+                self.last_value(index, &[ENTRY], value)
+            }
+            _ => return None,
+        })
+    }
+
+    fn field(&mut self, index: usize, shape: ShapeId, likely: usize) -> Option<Purpose> {
+        let Kind::Struct(record) = &self.shapes[shape].kind else { return None };
+        let position = (likely..record.fields.len()).chain(0..likely).find(|&position| {
+            let field = &record.fields[position];
+            Names::from(field).has(&self.cursor.name) && has_key(self.reading, field)
+        })?;
+        if !self.cursor.claims.see(index, position) {
+            return Some(Purpose::Nothing);
+        }
+        self.cursor.claims.list[index].claim = Claim::Fields { shape, likely: position + 1 };
+        let field = &record.fields[position];
+        if !field.aliases.is_empty() {
+            self.cursor.name.clone_from(&field.name);
+        }
+        let name = if field.flatten { Name::Flattened } else { Name::Key(()) };
+        Some(self.value(index, &[position as Step], field.shape, name))
+    }
+
+    /// The purpose of a key that no claim knows by name.
+    fn unnamed(&mut self, claims: std::ops::Range<usize>) -> Purpose {
+        let mut entries = None;
+        for index in claims.clone() {
+            match self.cursor.claims.list[index].claim {
+                Claim::Tag(_) | Claim::PairKey { .. } | Claim::Rest(_) => return Purpose::Hold,
+                Claim::Entries { key, value } => entries = Some((index, key, value)),
+                _ => {}
+            }
+        }
+        let Some((index, key, value)) = entries else {
+            return claims.into_iter().find_map(|index| self.restyled(index)).unwrap_or_default();
+        };
+        self.cursor.entry.0.clone_from(&self.cursor.name);
+        self.cursor.entry.1 = key;
+        self.value(index, &[ENTRY], value, Name::Key(()))
+    }
+
+    /// The purpose of a key that is a field's name in another case or with other separators.
+    fn restyled(&mut self, index: usize) -> Option<Purpose> {
+        let Claim::Fields { shape, .. } = self.cursor.claims.list[index].claim else { return None };
+        let Kind::Struct(record) = &self.shapes[shape].kind else { return None };
+        let names = record.fields.iter().map(Names::from).enumerate();
+        let position = match_name(names, &self.cursor.name)?.index();
+        self.cursor.name.clone_from(&record.fields[position].name);
+        self.field(index, shape, position)
+    }
+
+    /// Points the path `steps` below the claim at `index`, and gives the place of a value there.
+    fn place(&mut self, index: usize, steps: &[Step], shape: ShapeId, name: Name<()>) -> Place {
+        let cursor = &mut *self.cursor;
+        let (length, depth) = cursor.frames.last().map_or((0, 0), |at| (at.path_length, at.depth));
+        cursor.path.truncate(length);
+        cursor.path.extend(cursor.claims.list[index].prefix.iter().chain(steps));
+        Place { shape, depth: depth + usize::from(!matches!(name, Name::Flattened)), name }
+    }
+
+    fn value(&mut self, index: usize, steps: &[Step], shape: ShapeId, name: Name<()>) -> Purpose {
+        Purpose::Value(self.place(index, steps, shape, name))
+    }
+
+    /// The one value that the claim at `index` takes.
+    fn last_value(&mut self, index: usize, steps: &[Step], shape: ShapeId) -> Purpose {
+        self.cursor.claims.list[index].claim = Claim::Spent;
+        self.value(index, steps, shape, Name::Key(()))
+    }
+
+    fn choice(&self, shape: ShapeId) -> Option<&'a Enum> {
+        match &self.shapes[shape].kind {
+            Kind::Enum(choice) => Some(choice),
+            _ => None,
+        }
+    }
+
+    fn choose(&mut self, index: usize, shape: ShapeId, variant: usize) {
+        self.cursor.claims.list[index].claim = Claim::Spent;
+        let place = self.place(index, &[], shape, Name::Flattened);
+        self.send(Op::Variant(variant), place);
+    }
+
+    /// Takes `json` as the plain name of a variant, if it is one and the target has a use for that.
+    pub fn unit_variant(&mut self, choice: &Enum, json: &str, place: Place) -> bool {
+        let variant = variant_called(choice, &unquoted(json))
+            .filter(|&index| choice.variants[index].payload.is_none() && is_tagged(choice));
+        variant.is_some_and(|index| self.send(Op::Variant(index), place).changed)
+    }
+
+    /// Takes a member that is no value of its own.
+    pub fn take_member(&mut self, purpose: Purpose, json: &str) {
+        let Some(frame) = self.cursor.frames.last_mut() else { return };
+        match purpose {
+            Purpose::Hold => frame.held.push((take(&mut self.cursor.name), json.to_owned())),
+            Purpose::Quote => self.label(&unquoted(json)),
+            Purpose::SchemaType if json == "\"object\"" => frame.content = Content::Ignored,
+            Purpose::Settle(index) => {
+                let held = take(&mut frame.held);
+                self.settle(index, &unquoted(json));
+                for (key, json) in held {
+                    self.cursor.name = key;
+                    self.member();
+                    self.replay(&json);
+                }
+            }
+            _ => {}
+        }
+    }
+
+    fn settle(&mut self, index: usize, text: &str) -> Option<()> {
+        let claimant = &mut self.cursor.claims.list[index];
+        match std::mem::replace(&mut claimant.claim, Claim::Spent) {
+            Claim::PairKey { key, value } => {
+                claimant.claim = Claim::PairValue(value);
+                self.cursor.entry = (text.to_owned(), Some(key));
+            }
+            Claim::Tag(shape) => {
+                let choice = self.choice(shape)?;
+                let position = variant_called(choice, text)
+                    .or_else(|| choice.variants.iter().position(|variant| variant.other))?;
+                let variant = &choice.variants[position];
+                self.choose(index, shape, position);
+                self.label(&variant.name);
+
+                let (payload, claims) = (variant.payload?, &mut self.cursor.claims);
+                let prefix = [&claims.list[index].prefix[..], &[position as Step]].concat();
+                match choice.tagging {
+                    Tagging::Internal { .. } => claims.add(self.reading, payload, &prefix),
+                    _ => claims.push(Claim::Content { choice: shape, payload }, &prefix),
+                }
+            }
+            _ => {}
+        }
+        Some(())
+    }
+
+    fn label(&mut self, text: &str) {
+        let depth = self.cursor.frames.last().map_or(0, |frame| frame.depth) + 1;
+        let place = Place { shape: self.reading.contract.root, depth, name: Name::Key(()) };
+        self.send(Op::Label(text), place);
+    }
+
+    /// Gives the members that are still held to a flattened untagged enum.
+    pub fn close_members(&mut self) {
+        let Some(frame) = self.cursor.frames.last().filter(|frame| !frame.held.is_empty()) else {
+            return;
+        };
+        let members: Vec<_> =
+            frame.held.iter().map(|(key, json)| format!("{}:{json}", quoted(key))).collect();
+        let object = format!("{{{}}}", members.join(","));
+        for index in frame.first_claim..self.cursor.claims.len() {
+            if let Claim::Rest(shape) = self.cursor.claims.list[index].claim {
+                let place = self.place(index, &[], shape, Name::Flattened);
+                self.whole(place, &object);
+            }
+        }
+    }
+}
+
+pub(super) fn tag_of(choice: &Enum) -> Option<&str> {
+    match &choice.tagging {
+        Tagging::Internal { tag } | Tagging::Adjacent { tag, .. } => Some(tag),
+        Tagging::External | Tagging::Untagged => None,
+    }
+}
+
+/// The text of a string, or a word as it is.
+fn unquoted(json: &str) -> Cow<'_, str> {
+    if json.contains('\\')
+        && let Ok(text) = serde_json::from_str(json)
+    {
+        return Cow::Owned(text);
+    }
+    let inside = |quote| json.strip_prefix(quote)?.strip_suffix(quote);
+    Cow::Borrowed(inside('"').or_else(|| inside('\'')).unwrap_or(json))
+}

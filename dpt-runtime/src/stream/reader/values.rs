@@ -1,0 +1,384 @@
+//! Follows the tokens of one JSON value through its shape.
+
+use std::mem::take;
+
+use super::claims::{Claim, Claims, has_members};
+use super::lexer::{Lexer, Start, Token};
+use crate::decode::Reading;
+use crate::schema::{Kind, Shape, ShapeId, Shapes};
+use crate::stream::edit::{
+    ENTRY, Edit, Effect, ITEM, Location, Name, Op, Opening, Step, Target, Whole,
+};
+
+/// Where the reader is in the value. It outlives each piece of text.
+#[derive(Default)]
+pub(super) struct Cursor {
+    /// The target holds edits.
+    pub shown: bool,
+    /// The JSON that is being read is an answer.
+    pub answering: bool,
+    /// The last answer was read to its end.
+    pub complete: bool,
+    /// The JSON that is being read began its line.
+    pub at_margin: bool,
+    pub frames: Vec<Frame>,
+    pub claims: Claims,
+    pub path: Vec<Step>,
+    /// What the value after the last key is for.
+    pub next: Purpose,
+    /// The last key, or the wire name that it stands for.
+    pub name: String,
+    /// The key of the last map entry, and its shape.
+    pub entry: (String, Option<ShapeId>),
+    inside: Inside,
+    /// The text so far of the value that is being passed, if it is wanted.
+    pub kept: String,
+}
+
+/// An array or object that is open.
+pub(super) struct Frame {
+    pub content: Content,
+    pub path_length: usize,
+    /// [`Location::depth`] of the value that it is.
+    pub depth: usize,
+    pub first_claim: usize,
+    /// Members that wait for a key that says what they are.
+    pub held: Vec<(String, String)>,
+}
+
+#[derive(Clone, Copy)]
+pub(super) enum Content {
+    /// An object, whose keys the frame's claims take.
+    Members,
+    Items {
+        item: ShapeId,
+        count: usize,
+        room: usize,
+    },
+    Tuple {
+        shape: ShapeId,
+        count: usize,
+    },
+    /// A map written as a list of `{"key": …, "value": …}`.
+    Pairs {
+        key: ShapeId,
+        value: ShapeId,
+    },
+    /// The outermost bracket, until something in it shows that it is the answer.
+    Candidate(Start),
+    /// The outermost bracket of something else.
+    Ignored,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Place {
+    pub shape: ShapeId,
+    pub depth: usize,
+    /// A key is in [`Cursor::name`].
+    pub name: Name<()>,
+}
+
+#[derive(Clone, Copy, Default)]
+pub(super) enum Purpose {
+    #[default]
+    Nothing,
+    Value(Place),
+    /// It is what the claim at this index waited for: a tag, or the key of a pair.
+    Settle(usize),
+    Hold,
+    Quote,
+    /// It may show that the candidate is a schema.
+    SchemaType,
+}
+
+#[derive(Clone, Copy, Default)]
+enum Inside {
+    #[default]
+    Structure,
+    /// A string that grows, with room for so many characters if it is clamped.
+    Text(Option<usize>),
+    /// A value that is taken whole or not at all, with so many values open in it.
+    Passing(Purpose, usize),
+}
+
+impl Cursor {
+    /// Gets ready for a bracket in the prose.
+    pub fn begin(&mut self, at_margin: bool) {
+        self.frames.clear();
+        self.claims.truncate(0);
+        self.path.clear();
+        (self.next, self.inside) = Default::default();
+        self.at_margin = at_margin;
+    }
+
+    pub fn retract(&mut self, target: &mut dyn Target) {
+        self.complete = false;
+        if take(&mut self.shown) {
+            target.retract();
+        }
+    }
+
+    pub fn push(&mut self, content: Content, depth: usize) {
+        let (path_length, first_claim) = (self.path.len(), self.claims.len());
+        self.frames.push(Frame { content, path_length, depth, first_claim, held: Vec::new() });
+    }
+
+    pub fn is_passing(&self) -> bool {
+        matches!(self.inside, Inside::Passing(..))
+    }
+
+    /// The value that was just started is passed from inside a second one, which has started too.
+    pub fn pass_deeper(&mut self) {
+        if let Inside::Passing(_, open) = &mut self.inside {
+            *open += 1;
+        }
+    }
+
+    fn is_keeping(&self) -> bool {
+        matches!(self.inside, Inside::Passing(purpose, _) if !matches!(purpose, Purpose::Nothing))
+    }
+}
+
+/// A [`Cursor`] with all that it needs to read one piece of text.
+pub(super) struct Walk<'a> {
+    pub cursor: &'a mut Cursor,
+    pub reading: &'a Reading<'a>,
+    pub shapes: &'a Shapes,
+    pub target: &'a mut dyn Target,
+}
+
+impl<'a> Walk<'a> {
+    pub fn new(
+        cursor: &'a mut Cursor,
+        reading: &'a Reading<'a>,
+        target: &'a mut dyn Target,
+    ) -> Self {
+        Self { cursor, reading, shapes: &reading.contract.shapes, target }
+    }
+
+    /// Reads until the text or the JSON ends. `false` when it is no JSON.
+    pub fn run(&mut self, lexer: &mut Lexer, text: &str, at: &mut usize) -> bool {
+        let mut keep_from = *at;
+        while let Some(token) = lexer.next(text, at) {
+            match (token, &mut self.cursor.inside) {
+                (Token::Text(piece), Inside::Text(_)) => self.append(piece),
+                (Token::Escaped(character), Inside::Text(_)) => {
+                    self.append(character.encode_utf8(&mut [0; 4]));
+                }
+                (Token::Text(_) | Token::Escaped(_), _) | (Token::Key, Inside::Passing(..)) => {}
+                (Token::Key, _) => {
+                    std::mem::swap(&mut self.cursor.name, &mut lexer.key);
+                    self.member();
+                    keep_from = *at;
+                }
+                (Token::Start(_), Inside::Passing(_, open)) => *open += 1,
+                (Token::Start(start), _) => {
+                    self.cursor.kept.clear();
+                    keep_from = *at - 1;
+                    self.start(start);
+                }
+                (Token::End, Inside::Passing(_, open @ 2..)) => *open -= 1,
+                (Token::End, inside) => {
+                    match take(inside) {
+                        Inside::Structure => self.close(),
+                        Inside::Text(_) | Inside::Passing(Purpose::Nothing, _) => {}
+                        Inside::Passing(purpose, _) => self.passed(purpose, &text[keep_from..*at]),
+                    }
+                    if lexer.is_done() {
+                        return true;
+                    }
+                }
+                (Token::Fault, _) => return false,
+            }
+        }
+        if self.cursor.is_keeping() {
+            self.cursor.kept.push_str(&text[keep_from..]);
+        }
+        true
+    }
+
+    /// Reads a whole value as the one that is due.
+    pub fn replay(&mut self, json: &str) {
+        let mut lexer = Lexer::default();
+        if self.run(&mut lexer, json, &mut 0) && !lexer.is_done() {
+            // Only what follows a word ends it.
+            self.run(&mut lexer, "\n", &mut 0);
+        }
+    }
+
+    #[inline]
+    fn append(&mut self, mut piece: &str) {
+        if let Inside::Text(Some(room)) = &mut self.cursor.inside {
+            piece = piece.char_indices().nth(*room).map_or(piece, |(end, _)| &piece[..end]);
+            *room -= piece.chars().count();
+            if piece.is_empty() {
+                return;
+            }
+        }
+        self.target.edit(&self.cursor.path, &mut Edit::new(Op::Append(piece)));
+    }
+
+    pub fn start(&mut self, start: Start) {
+        let cursor = &mut *self.cursor;
+        let Some(frame) = cursor.frames.last_mut() else {
+            return match take(&mut cursor.next) {
+                Purpose::Nothing => cursor.push(Content::Candidate(start), 0),
+                purpose => self.start_for(purpose, start),
+            };
+        };
+        let depth = frame.depth + 1;
+        let element = match &mut frame.content {
+            Content::Items { item, count, room } => {
+                *count += 1;
+                (count <= room).then_some((*item, ITEM, *count - 1))
+            }
+            Content::Tuple { shape, count } => {
+                *count += 1;
+                let index = *count - 1;
+                elements(&self.shapes[*shape])
+                    .get(index)
+                    .map(|&shape| (shape, index as Step, index))
+            }
+            &mut Content::Pairs { key, value } if start == Start::Object => {
+                cursor.path.truncate(frame.path_length);
+                cursor.push(Content::Members, depth - 1);
+                return cursor.claims.push(Claim::PairKey { key, value }, &[]);
+            }
+            Content::Candidate(Start::Array) => return self.first_item(start),
+            _ => None,
+        };
+        let mut purpose = take(&mut cursor.next);
+        if let Some((shape, step, index)) = element {
+            cursor.path.truncate(frame.path_length);
+            cursor.path.push(step);
+            purpose = Purpose::Value(Place { shape, depth, name: Name::Index(index) });
+        }
+        self.start_for(purpose, start);
+    }
+
+    pub fn start_for(&mut self, purpose: Purpose, start: Start) {
+        if !matches!(purpose, Purpose::Value(place) if self.open(place, start)) {
+            self.cursor.inside = Inside::Passing(purpose, 1);
+        }
+    }
+
+    /// Goes into a value, unless it has to be taken whole.
+    fn open(&mut self, place: Place, start: Start) -> bool {
+        if start == Start::Word {
+            return false;
+        }
+        let id = inner(self.shapes, place.shape);
+        let shape = &self.shapes[id];
+        let room = shape.rules.max_len.filter(|_| shape.rules.clamp);
+        let items = |item| Content::Items { item, count: 0, room: room.unwrap_or(usize::MAX) };
+        let (opening, content) = match (&shape.kind, start) {
+            (Kind::Any, _) if self.reading.lowering.any_as_text => return false,
+            (Kind::String | Kind::Any, Start::String) => {
+                let opens = !self.send(Op::Start(Opening::String), place).wants_whole;
+                self.cursor.inside = Inside::Text(room);
+                return opens;
+            }
+            (&Kind::List { item, .. }, Start::Array) => (Opening::Array, items(item)),
+            (Kind::Any, Start::Array) => (Opening::Array, items(id)),
+            (Kind::Tuple(_), Start::Array) => {
+                (Opening::Array, Content::Tuple { shape: id, count: 0 })
+            }
+            (Kind::Tuple(_), Start::Object) => (Opening::Array, Content::Members),
+            (&Kind::Map { key, value }, Start::Array) => {
+                (Opening::Object, Content::Pairs { key, value })
+            }
+            (kind, Start::Object) if has_members(kind) => (Opening::Object, Content::Members),
+            _ => return false,
+        };
+        let op = if matches!(shape.kind, Kind::Cited(_)) { Op::Shell } else { Op::Start(opening) };
+        if self.send(op, place).wants_whole {
+            return false;
+        }
+        self.cursor.push(content, place.depth);
+        if start == Start::Object {
+            self.cursor.claims.add(self.reading, id, &[]);
+        }
+        true
+    }
+
+    fn close(&mut self) {
+        self.close_members();
+        if let Some(frame) = self.cursor.frames.pop() {
+            self.cursor.claims.truncate(frame.first_claim);
+        }
+    }
+
+    fn passed(&mut self, purpose: Purpose, last_piece: &str) {
+        let mut kept = take(&mut self.cursor.kept);
+        kept.push_str(last_piece);
+        match purpose {
+            Purpose::Value(place) => self.whole(place, kept.trim_ascii_end()),
+            _ => self.take_member(purpose, kept.trim_ascii_end()),
+        }
+        self.cursor.kept = kept;
+    }
+
+    pub fn whole(&mut self, place: Place, text: &str) {
+        let (declared, reading) = (place.shape, self.reading);
+        let inner = inner(self.shapes, declared);
+        let is_none = text == "null" && is_optional(self.shapes, declared);
+        if let Kind::Enum(choice) = &self.shapes[inner].kind
+            && !is_none
+            && self.unit_variant(choice, text, place)
+        {
+            return;
+        }
+        self.send(
+            Op::Whole(Whole { text, is_key: false, declared, inner, is_none, reading }),
+            place,
+        );
+    }
+
+    pub fn send(&mut self, op: Op<'_>, place: Place) -> Effect {
+        let Cursor { path, name, entry: (key, key_shape), .. } = &*self.cursor;
+        let mut edit = Edit::new(op);
+        let name = match place.name {
+            Name::Root => Name::Root,
+            Name::Key(()) => Name::Key(name.as_str()),
+            Name::Index(index) => Name::Index(index),
+            Name::Flattened => Name::Flattened,
+        };
+        edit.location = Location { depth: place.depth, name };
+        edit.key = key_shape.filter(|_| path.last() == Some(&ENTRY)).map(|declared| Whole {
+            text: key,
+            is_key: true,
+            declared,
+            inner: inner(self.shapes, declared),
+            is_none: false,
+            reading: self.reading,
+        });
+        self.target.edit(path, &mut edit);
+        edit.effect
+    }
+}
+
+/// The shapes that a value of this one travels as, outermost first.
+fn layers(shapes: &Shapes, id: ShapeId) -> impl Iterator<Item = ShapeId> {
+    let inside = |&id: &ShapeId| match shapes[id].kind {
+        Kind::Option(inside) | Kind::Newtype(inside) => Some(inside),
+        _ => None,
+    };
+    // A newtype can hold nothing but an `Option` of itself.
+    std::iter::successors(Some(id), inside).take(shapes.nodes.len())
+}
+
+/// A shape without the `Option`s and newtypes around it.
+pub(super) fn inner(shapes: &Shapes, id: ShapeId) -> ShapeId {
+    layers(shapes, id).last().unwrap_or(id)
+}
+
+pub(super) fn is_optional(shapes: &Shapes, id: ShapeId) -> bool {
+    layers(shapes, id).any(|id| matches!(shapes[id].kind, Kind::Option(_)))
+}
+
+pub(super) fn elements(shape: &Shape) -> &[ShapeId] {
+    match &shape.kind {
+        Kind::Tuple(elements) => elements,
+        _ => &[],
+    }
+}
