@@ -1,7 +1,6 @@
 //! The conversation, in a form that belongs to no provider and can be stored.
 
 mod attachment;
-mod media;
 
 use std::sync::Arc;
 

@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use serde::Serialize;
 
-use super::play;
+use super::play::{Piece, play};
 use crate::model::{BoxFuture, Finish, Request, Response, Sink};
 use crate::{Error, Model, Part, Profile, Result, ToolCall, Usage};
 
@@ -41,8 +41,8 @@ struct Script {
 
 struct Turn {
     answer: Answer,
-    /// The lengths of the pieces in which its text is streamed. None streams it whole.
-    pieces: Vec<usize>,
+    /// Empty to stream each part whole.
+    pieces: Vec<Piece>,
     delay: Duration,
     finish: Option<Finish>,
     usage: Option<Usage>,
@@ -81,7 +81,7 @@ impl Scripted {
     pub fn stream(self, pieces: impl IntoIterator<Item = impl Into<String>>) -> Self {
         let pieces: Vec<String> = pieces.into_iter().map(Into::into).collect();
         self.text(pieces.concat())
-            .amend(|turn| turn.pieces = pieces.iter().map(String::len).collect())
+            .amend(|turn| turn.pieces = pieces.into_iter().map(Piece::Text).collect())
     }
 
     /// Calls a tool.
@@ -230,23 +230,9 @@ impl Turn {
         response.finish = self.finish.unwrap_or(response.finish);
         response.usage = self.usage.unwrap_or(response.usage);
         response.usage.requests = response.usage.requests.max(1);
-        if let Some(sink) = sink {
-            play::parts(&response.parts, sink, |text| cut(text, &self.pieces)).await;
-        }
+        play(self.pieces, &response.parts, sink).await;
         self.failure.map(charge).map_or(Ok(response), Err)
     }
-}
-
-fn cut<'a>(mut text: &'a str, lengths: &[usize]) -> Vec<&'a str> {
-    if lengths.is_empty() {
-        return vec![text];
-    }
-    let mut take = |&length: &usize| {
-        let (piece, rest) = text.split_at(length);
-        text = rest;
-        piece
-    };
-    lengths.iter().map(&mut take).collect()
 }
 
 fn to_json(value: impl Serialize) -> Result<String> {

@@ -21,6 +21,7 @@ use secrecy::{ExposeSecret, SecretString};
 
 pub(crate) use answer::Answer;
 pub(crate) use events::Frame;
+pub(crate) use redact::MASK;
 
 use crate::model::Response;
 use crate::provider::Connection;

@@ -6,7 +6,7 @@ use reqwest::Url;
 use crate::Part;
 use crate::model::{Finish, Response};
 
-const MASK: &str = "[redacted]";
+pub(crate) const MASK: &str = "[redacted]";
 /// A shorter key is a placeholder such as `x` or `test`, and hiding it would garble messages.
 const SHORTEST_IN_ERRORS: usize = 6;
 /// A shorter key may be a word, and hiding a word that the model wrote would change its answer.

@@ -1,5 +1,9 @@
 //! Images and PDFs in a prompt.
 
+mod from;
+mod media;
+mod stored;
+
 use std::fmt;
 use std::fs::File;
 use std::io::Read;
@@ -10,9 +14,7 @@ use base64::Engine;
 use base64::engine::general_purpose::{PAD, STANDARD};
 use bytes::Bytes;
 use reqwest::Url;
-use serde::{Deserialize, Deserializer, Serialize, Serializer, de, ser};
 
-use super::media;
 use crate::{Error, Result};
 
 /// The most that any provider takes in one file.
@@ -242,75 +244,3 @@ impl fmt::Debug for Attachment {
     }
 }
 
-/// The stored form. It has no path, so opening a history never reads a file.
-#[derive(Serialize, Deserialize)]
-struct Stored<Text> {
-    media_type: Text,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    name: Option<Text>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    base64: Option<Text>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    url: Option<Text>,
-}
-
-impl Serialize for Attachment {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let loaded = self.clone().load_now().map_err(ser::Error::custom)?;
-        let media_type = loaded.content().map_err(ser::Error::custom)?.media_type;
-        let name = if let State::Data { name, .. } = &*loaded.0 { name.as_deref() } else { None };
-        Stored { media_type, name, base64: loaded.as_base64(), url: loaded.as_url() }
-            .serialize(serializer)
-    }
-}
-
-impl<'de> Deserialize<'de> for Attachment {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        let Stored::<String> { media_type, name, base64, url } = Stored::deserialize(deserializer)?;
-        let damaged = |why| refusal("a stored attachment", why);
-        let attachment = match (base64, url) {
-            (Some(base64), _) => Self::decode(&base64, name).map_err(damaged),
-            (None, Some(url)) => Self::url(url).with_media_type(media_type).load_now(),
-            (None, None) => Err(damaged("it has neither `base64` nor `url`".to_owned())),
-        };
-        attachment.map_err(de::Error::custom)
-    }
-}
-
-/// A URL if it starts with `data:` or has a scheme, and a path otherwise.
-impl From<&str> for Attachment {
-    fn from(text: &str) -> Self {
-        let is_url = text.starts_with("data:") || text.contains("://");
-        if is_url { Self::url(text) } else { Self::path(text) }
-    }
-}
-
-macro_rules! attach_from {
-    ($($source:ty => $make:expr,)*) => {$(
-        impl From<$source> for Attachment {
-            fn from(source: $source) -> Self {
-                $make(source)
-            }
-        }
-    )*};
-}
-
-attach_from! {
-    String => |text: String| Self::from(text.as_str()),
-    &String => |text: &String| Self::from(text.as_str()),
-    &Path => Self::path,
-    PathBuf => Self::path,
-    &PathBuf => Self::path,
-    Url => Self::url,
-    &[u8] => Self::bytes,
-    Vec<u8> => Self::bytes,
-    &Vec<u8> => Self::bytes,
-    Bytes => Self::bytes,
-    &Attachment => Self::clone,
-}
-
-impl<const N: usize> From<&[u8; N]> for Attachment {
-    fn from(bytes: &[u8; N]) -> Self {
-        Self::bytes(bytes)
-    }
-}

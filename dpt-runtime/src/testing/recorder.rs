@@ -1,0 +1,160 @@
+//! Writes a model's exchanges to a file as they happen.
+
+use std::fmt;
+use std::fs::{self, File};
+use std::future::poll_fn;
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, PoisonError};
+use std::task::Poll;
+
+use serde::Serialize;
+
+use super::play::Piece;
+use super::recording::{self, Exchange, Header, Outcome};
+use crate::model::{BoxFuture, Note, Notes, Preview, Request, Response, Sink};
+use crate::{Agent, Error, Model, ModelSource, Profile, Result, transport};
+
+/// A [`Model`] that passes each request to another and writes the exchange to a file, for
+/// [`Replay`](super::Replay).
+///
+/// The file holds prompts, attachments, answers and errors. It holds no key, header or address.
+///
+/// ```no_run
+/// # async fn example() -> dpt::Result<()> {
+/// use dpt::testing::Recorder;
+///
+/// let agent = dpt::Agent::new(Recorder::create("tests/primes.jsonl", "openai/gpt-6.1-terra")?)?;
+/// let primes = agent.ask::<Vec<u32>>("List the primes below 20.").await?;
+/// # Ok(()) }
+/// ```
+#[derive(Clone)]
+pub struct Recorder {
+    model: Arc<dyn Model>,
+    profile: Profile,
+    path: PathBuf,
+    file: Arc<Mutex<File>>,
+}
+
+impl Recorder {
+    /// Starts a recording of `model`, in place of any earlier one at `path`.
+    ///
+    /// To set a key or a base URL, build an [`Agent`] with them and give that as the model.
+    ///
+    /// # Errors
+    /// `Config`, if the model cannot be set up, or `path` cannot be written or holds something else.
+    pub fn create(path: impl AsRef<Path>, model: impl Into<ModelSource>) -> Result<Self> {
+        let (path, agent) = (path.as_ref(), Agent::new(model)?);
+        let recorder = Self {
+            model: agent.model(),
+            profile: agent.profile().clone(),
+            path: path.to_owned(),
+            file: Arc::new(Mutex::new(replace(path).map_err(|cause| unwritable(path, &cause))?)),
+        };
+        recorder.append(&Header::new(recorder.id(), recorder.profile()))?;
+        Ok(recorder)
+    }
+
+    fn append(&self, line: &impl Serialize) -> Result<()> {
+        let write = || {
+            let line = serde_json::to_string(line)? + "\n";
+            self.file.lock().unwrap_or_else(PoisonError::into_inner).write_all(line.as_bytes())
+        };
+        write().map_err(|cause| unwritable(&self.path, &cause))
+    }
+
+    /// Streams to `sink`, and keeps each piece.
+    async fn tap(&self, request: &Request, sink: &Sink) -> (Result<Response>, Vec<Piece>) {
+        let (tap, mut notes, mut pieces) = (Sink::default(), Notes::default(), Vec::new());
+        let mut responding = self.model.respond(request, Some(&tap));
+        loop {
+            let progress = poll_fn(|context| {
+                let progress = responding.as_mut().poll(context);
+                tap.take(&mut notes, context.waker());
+                let is_idle = progress.is_pending() && notes.queue.is_empty();
+                if is_idle { Poll::Pending } else { Poll::Ready(progress) }
+            })
+            .await;
+            for piece in notes.queue.iter().filter_map(|note| piece(note, &notes.text)) {
+                sink.push(piece.delta());
+                pieces.push(piece);
+            }
+            if let Poll::Ready(outcome) = progress {
+                return (outcome, pieces);
+            }
+            sink.flush().await;
+        }
+    }
+}
+
+fn piece(note: &Note, text: &str) -> Option<Piece> {
+    let text = |range: &std::ops::Range<usize>| text[range.clone()].to_owned();
+    Some(match note {
+        Note::Text(range) => Piece::Text(text(range)),
+        Note::NewText => Piece::NewText,
+        Note::Reasoning(range) => Piece::Reasoning(text(range)),
+        Note::CallStart { index, name } => Piece::ToolCall { index: *index, name: text(name) },
+        Note::Arguments { index, text: range } => Piece::Arguments { index: *index, text: text(range) },
+        _ => return None,
+    })
+}
+
+fn replace(path: &Path) -> io::Result<File> {
+    let old = if path.is_file() { fs::read(path)? } else { Vec::new() };
+    if !old.is_empty() && recording::version(&String::from_utf8_lossy(&old)).is_none() {
+        return Err(io::Error::other("it holds something other than a recording"));
+    }
+    fs::create_dir_all(path.parent().unwrap_or(path))?;
+    File::create(path)
+}
+
+fn unwritable(path: &Path, cause: &io::Error) -> Error {
+    Error::config(format!("cannot record to `{}`: {cause}; choose another path", path.display()))
+}
+
+impl Model for Recorder {
+    fn id(&self) -> &str {
+        self.model.id()
+    }
+
+    fn profile(&self) -> Profile {
+        self.profile.clone()
+    }
+
+    fn respond<'a>(
+        &'a self,
+        request: &'a Request,
+        sink: Option<&'a Sink>,
+    ) -> BoxFuture<'a, Result<Response>> {
+        Box::pin(async move {
+            let stored = recording::stored(request)?;
+            let (result, mut stream) = match sink {
+                Some(sink) => self.tap(request, sink).await,
+                None => (self.model.respond(request, None).await, Vec::new()),
+            };
+            let outcome = match &result {
+                Ok(response) => {
+                    // The pieces may spell out a key that was removed from the whole.
+                    if format!("{:?}", response.parts).contains(transport::MASK) {
+                        stream.clear();
+                    }
+                    Outcome::Response(response.clone())
+                }
+                Err(error) => Outcome::Error(error.into()),
+            };
+            self.append(&Exchange { request: stored, outcome, stream })?;
+            result
+        })
+    }
+
+    fn preview(&self, request: &Request) -> Result<Preview> {
+        self.model.preview(request)
+    }
+}
+
+impl fmt::Debug for Recorder {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut shown = f.debug_struct("Recorder");
+        shown.field("model", &self.id()).field("path", &self.path).finish_non_exhaustive()
+    }
+}
