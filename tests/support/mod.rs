@@ -22,3 +22,10 @@ pub const KEY: &str = "sk-test-4f9a/Secret+7c1d0e";
 pub fn shared(path: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("../shared").join(path)
 }
+
+/// A path for a test to write to, which no other test or run uses.
+pub fn scratch(name: &str) -> PathBuf {
+    let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).join("scratch");
+    std::fs::create_dir_all(&folder).unwrap();
+    folder.join(format!("{:016x}-{name}", fastrand::u64(..)))
+}

@@ -123,6 +123,11 @@ impl Reply {
         self.ending(Ending::Repeat(piece.into()))
     }
 
+    /// Its status, unless it is [`Self::raw`].
+    pub fn sent_status(&self) -> Option<u16> {
+        (self.framing != Framing::Raw).then_some(self.status)
+    }
+
     pub fn body(&self) -> Vec<u8> {
         self.pieces.concat()
     }

@@ -1,0 +1,111 @@
+//! The key stays out of everything, however a server spells it.
+
+use dpt::testing::Recorder;
+use dpt::{Agent, ErrorKind};
+use serde_json::json;
+
+use crate::support::{KEY, Logs, Reply, Server, Wire, scratch};
+use crate::{City, OSLO, agent, ask, assert_no_key, builder, exposed, ways};
+
+const WIRE: Wire = Wire::Chat;
+
+#[tokio::test]
+async fn nothing_that_can_be_printed_holds_the_key() {
+    for wire in Wire::ALL {
+        let server = Server::start([wire.text(OSLO)]).await;
+        let builder = builder(wire, &server).extra_header("x-gateway-key", KEY);
+        let mut shown = format!("{builder:?}");
+        let agent = builder.build().unwrap();
+        let ask = agent.ask::<City>("Which city?");
+        shown += &format!("{agent:?} {ask:?} {:?}", ask.preview().unwrap());
+        shown += &format!("{:?}", ask.reply().await.unwrap());
+        assert_no_key("Debug", &shown);
+        assert!(server.requests()[0].headers.iter().filter(|it| it.1.ends_with(KEY)).count() == 2);
+        assert_no_key("the URL", &server.requests()[0].path);
+    }
+}
+
+#[tokio::test]
+async fn an_echo_is_removed_in_any_spelling() {
+    let spellings = [
+        KEY.to_owned(),
+        KEY.replace('/', r"\/"),
+        KEY.replace('+', r"\u002B").replacen('s', r"\u0073", 1),
+        KEY.replace('/', "%2F").replace('+', "%2b"),
+    ];
+    for spelling in spellings {
+        // The key straddles the point at which the message is cut.
+        for lead in [0, 490] {
+            let message = format!("{} {spelling}", "x".repeat(lead));
+            let body = format!(r#"{{"error":{{"message":"{message}"}},"request_id":"{spelling}"}}"#);
+            let server = Server::start([Reply::new(400, body)]).await;
+            let error = ask(&agent(WIRE, &server), false).await.unwrap_err();
+            assert_no_key("the error", &exposed(&error));
+            assert!(!error.to_string().contains("sk-"), "{error}");
+            assert_eq!(error.request_id(), Some("[redacted]"));
+        }
+    }
+}
+
+#[tokio::test]
+async fn an_echo_in_an_answer_reaches_no_value_log_or_recording() {
+    let logs = Logs::capture();
+    for (wire, is_streamed) in ways() {
+        for key in [KEY.to_owned(), KEY.replace('/', r"\/"), KEY.replace('+', r"\u002b")] {
+            let text = format!(r#"{{"name":"a {key} b"}}"#);
+            let (start, end) = text.split_at(20);
+            let reply = if is_streamed { wire.stream(&[start, end]) } else { wire.text(&text) };
+            let (server, path) = (Server::start([reply]).await, scratch("echo.jsonl"));
+            let recorder = Recorder::create(&path, agent(wire, &server)).unwrap();
+            let agent = Agent::builder(recorder).trace_content(true).build().unwrap();
+
+            let reply = ask(&agent, is_streamed).await.unwrap();
+            assert_eq!(reply.output.name, "a [redacted] b", "{wire:?}, streamed: {is_streamed}");
+            assert_no_key("the history", &json!(reply.messages()).to_string());
+            assert_no_key("the recording", &std::fs::read_to_string(&path).unwrap());
+            std::fs::remove_file(path).unwrap();
+        }
+    }
+    assert_no_key("the logs", &logs.text());
+}
+
+#[tokio::test]
+async fn an_echoed_credential_in_an_extra_header_is_removed_from_errors() {
+    let server = Server::start([WIRE.error(401, &format!("{KEY} is revoked"))]).await;
+    let agent = Agent::builder(WIRE.model()).base_url(server.url()).build().unwrap();
+    let ask = agent.ask::<City>("?").extra_header("authorization", format!("Bearer {KEY}"));
+    assert_no_key("the error", &exposed(&ask.await.unwrap_err()));
+}
+
+#[tokio::test]
+async fn a_placeholder_key_does_not_change_an_answer() {
+    let server = Server::start([WIRE.text(r#"{"name":"ollama town"}"#)]).await;
+    let agent = builder(WIRE, &server).api_key("ollama").build().unwrap();
+    assert_eq!(ask(&agent, false).await.unwrap().output.name, "ollama town");
+}
+
+#[tokio::test]
+async fn a_credential_in_the_base_url_is_hidden() {
+    let secret = &KEY[KEY.len() - 6..].repeat(2);
+    let server = Server::with(|request| {
+        Reply::new(404, format!("no {} for {:?}", request.path, request.header("authorization")))
+    })
+    .await;
+    let with_password = server.url().replace("//", &format!("//me:{secret}@"));
+    for url in [with_password, format!("{}/v1?api-key={secret}", server.url())] {
+        let outcome = async {
+            let agent = Agent::builder(WIRE.model()).base_url(url).build()?;
+            assert_no_key("the preview", &agent.ask::<City>("?").preview()?.to_string());
+            ask(&agent, false).await
+        };
+        assert_no_key("the error", &exposed(&outcome.await.unwrap_err()));
+    }
+}
+
+#[tokio::test]
+async fn a_key_that_is_no_header_value_is_refused_unshown() {
+    let server = Server::start([]).await;
+    let error = builder(WIRE, &server).api_key(format!("a\r\nb: {KEY}")).build().unwrap_err();
+    assert_eq!(error.kind(), ErrorKind::Config);
+    assert_no_key("the error", &exposed(&error));
+}
