@@ -34,7 +34,8 @@ pub(crate) struct Details {
 }
 
 /// What the run loop can do about a failed request.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
 pub(crate) enum Remedy {
     None,
     /// The same request may succeed later.

@@ -11,4 +11,6 @@ pages! {
     schemas: "docs/schemas.md",
     functions: "docs/functions.md",
     asking: "docs/asking.md",
+    errors: "docs/errors.md",
+    testing: "docs/testing.md",
 }

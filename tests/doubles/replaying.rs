@@ -20,10 +20,13 @@ fn replaying(path: &PathBuf) -> Agent {
 
 /// A recording in which each prompt is answered in capitals.
 async fn recording(prompts: &[&str]) -> PathBuf {
-    let shout = Scripted::new().always(|request| Ok(Response::text(request.messages[0].text().to_uppercase())));
+    let shout = Scripted::new()
+        .always(|request| Ok(Response::text(request.messages[0].text().to_uppercase())));
     let path = scratch("shout.jsonl");
     let agent = Agent::new(Recorder::create(&path, shout).unwrap()).unwrap();
-    try_join_all(prompts.iter().map(|prompt| agent.ask::<String>(*prompt).into_future())).await.unwrap();
+    try_join_all(prompts.iter().map(|prompt| agent.ask::<String>(*prompt).into_future()))
+        .await
+        .unwrap();
     path
 }
 
@@ -31,14 +34,16 @@ async fn recording(prompts: &[&str]) -> PathBuf {
 async fn a_conversation_replays_on_every_wire_without_its_server() {
     let converse = async |model: ModelSource| {
         let agent = Agent::builder(model).tool::<add>().extra_header("x-key", KEY).temperature(0.1);
-        let ask = agent.build().unwrap().ask::<Sum>("Add 4 and 9.").attach(Attachment::bytes("%PDF-1.7"));
+        let ask =
+            agent.build().unwrap().ask::<Sum>("Add 4 and 9.").attach(Attachment::bytes("%PDF-1.7"));
         let first = ask.reply().await.unwrap();
         let second = first.ask::<String>("Thanks.").reply().await.unwrap();
         (first.output.total, first.usage(), second.messages().to_vec())
     };
     for wire in Wire::ALL {
         let call = wire.tool_call("add", json!({"a": 4, "b": 9}));
-        let server = Server::start([call, wire.text("{}"), wire.text(THIRTEEN), wire.text("Bye.")]).await;
+        let server =
+            Server::start([call, wire.text("{}"), wire.text(THIRTEEN), wire.text("Bye.")]).await;
         let path = scratch("new folder").join("sum.jsonl");
         let recorded = converse(Recorder::create(&path, live(wire, &server)).unwrap().into()).await;
         let text = fs::read_to_string(&path).unwrap();
@@ -55,7 +60,8 @@ async fn a_conversation_replays_on_every_wire_without_its_server() {
 #[tokio::test]
 async fn a_stream_replays_in_its_pieces_or_whole() {
     for wire in Wire::ALL {
-        let server = Server::start([wire.stream(&[r#"{"working":"4"#, " +", r#" 9","total":13}"#])]).await;
+        let server =
+            Server::start([wire.stream(&[r#"{"working":"4"#, " +", r#" 9","total":13}"#])]).await;
         let path = scratch("stream.jsonl");
         let recording = Agent::new(Recorder::create(&path, live(wire, &server)).unwrap()).unwrap();
         for agent in [&|| recording.clone(), &(|| replaying(&path)) as &dyn Fn() -> Agent] {
@@ -72,7 +78,10 @@ async fn asks_replay_in_any_order_but_each_only_once() {
     let asks = ["c", "a", "a", "b"].map(|prompt| agent.ask::<String>(prompt).into_future());
     assert_eq!(try_join_all(asks).await.unwrap(), ["C", "A", "A", "B"]);
     let error = agent.ask::<String>("a").await.unwrap_err().to_string();
-    assert!(error.ends_with("It was recorded, but fewer times than it has now been made."), "{error}");
+    assert!(
+        error.ends_with("It was recorded, but fewer times than it has now been made."),
+        "{error}"
+    );
 }
 
 #[tokio::test]
@@ -102,7 +111,10 @@ async fn a_file_that_cannot_be_replayed_is_named_with_the_cause() {
     let path = recording(&["a", "b"]).await;
     let text = fs::read_to_string(&path).unwrap();
     let cases: [(Vec<u8>, _); 5] = [
-        (text.replacen(":1,", ":2,", 1).into(), "format version 2 and this dpt reads 1; upgrade dpt"),
+        (
+            text.replacen(":1,", ":2,", 1).into(),
+            "format version 2 and this dpt reads 1; upgrade dpt",
+        ),
         (text[..text.len() - 9].into(), "it is damaged: EOF while parsing a string at line 3"),
         (Vec::new(), "it is not a recording"),
         (b"{\"a\": 1}".into(), "it is not a recording"),

@@ -23,11 +23,18 @@ async fn a_script_goes_through_the_real_loop() {
 
     let requests = model.requests();
     assert_eq!(requests[0].messages[0].text(), "Add 4 and 9.");
-    assert_eq!((&*requests[0].tools[0].name, &*requests[0].format.as_ref().unwrap().name), ("add", "Sum"));
-    let [Part::ToolResult(first), Part::ToolResult(second)] = requests[1].messages[2].parts() else {
+    assert_eq!(
+        (&*requests[0].tools[0].name, &*requests[0].format.as_ref().unwrap().name),
+        ("add", "Sum")
+    );
+    let [Part::ToolResult(first), Part::ToolResult(second)] = requests[1].messages[2].parts()
+    else {
         panic!("{requests:#?}")
     };
-    assert_eq!([&first.id, &first.content, &second.id, &second.content], ["call_1", "13", "call_2", "2"]);
+    assert_eq!(
+        [&first.id, &first.content, &second.id, &second.content],
+        ["call_1", "13", "call_2", "2"]
+    );
     assert!(requests[2].messages.last().unwrap().text().contains("total"));
 }
 
@@ -44,7 +51,11 @@ async fn each_ending_can_be_scripted() {
     ];
     for (index, (model, expected)) in cases.into_iter().enumerate() {
         let outcome = agent(&model).ask::<Sum>("?").await;
-        assert_eq!(outcome.map(|sum| sum.total).map_err(|error| error.kind()), expected, "case {index}");
+        assert_eq!(
+            outcome.map(|sum| sum.total).map_err(|error| error.kind()),
+            expected,
+            "case {index}"
+        );
     }
 }
 
@@ -56,12 +67,16 @@ async fn a_stream_comes_in_the_chosen_pieces() {
     let (seen, total) = watch(&agent(&model), "?").await;
     assert_eq!((seen.join("|"), total.unwrap()), ("4|4 +|4 + 9".to_owned(), 13));
     let (seen, total) = watch(&agent(&model), "?").await;
-    assert_eq!((seen.join("|"), total.unwrap_err().kind()), ("4|4 +".to_owned(), ErrorKind::Transport));
+    assert_eq!(
+        (seen.join("|"), total.unwrap_err().kind()),
+        ("4|4 +".to_owned(), ErrorKind::Transport)
+    );
 }
 
 #[tokio::test]
 async fn a_closure_answers_concurrent_asks() {
-    let model = Scripted::new().always(|request| Ok(Response::text(request.messages[0].text().to_uppercase())));
+    let model = Scripted::new()
+        .always(|request| Ok(Response::text(request.messages[0].text().to_uppercase())));
     let agent = agent(&model);
     let asks = ["a", "b", "c"].map(|prompt| agent.ask::<String>(prompt).into_future());
     assert_eq!(futures_util::future::try_join_all(asks).await.unwrap(), ["A", "B", "C"]);
@@ -74,7 +89,9 @@ async fn the_profile_chooses_the_mode() {
     let model = Scripted::new().text(THIRTEEN).with_profile(profile);
     Agent::new(model.clone()).unwrap().ask::<Sum>("?").await.unwrap();
     let request = &model.requests()[0];
-    assert!(request.format.is_none() && request.instructions.as_ref().unwrap().contains("\"total\""));
+    assert!(
+        request.format.is_none() && request.instructions.as_ref().unwrap().contains("\"total\"")
+    );
 }
 
 #[tokio::test]

@@ -16,7 +16,10 @@ async fn sent(attachment: impl Into<Attachment>) -> dpt::Result<Attachment> {
     assert_eq!(model.requests().len(), usize::from(outcome.is_ok()));
     outcome?;
     let parts = model.requests()[0].messages[0].parts().to_vec();
-    Ok(parts.into_iter().find_map(|part| if let Part::Attachment(it) = part { Some(it) } else { None }).unwrap())
+    Ok(parts
+        .into_iter()
+        .find_map(|part| if let Part::Attachment(it) = part { Some(it) } else { None })
+        .unwrap())
 }
 
 #[tokio::test]
@@ -44,7 +47,10 @@ async fn contents_settle_the_kind_whatever_the_name_says() {
 async fn a_url_goes_by_its_extension_or_a_stated_type() {
     let cases = [
         (Attachment::from("https://example.com/a.JPG?size=2.png"), "image/jpeg"),
-        (Attachment::url("https://example.com/a").with_media_type("application/pdf"), "application/pdf"),
+        (
+            Attachment::url("https://example.com/a").with_media_type("application/pdf"),
+            "application/pdf",
+        ),
         (Attachment::from("data:image/png;base64,R0lGODlh"), "image/gif"),
     ];
     for (attachment, media_type) in cases {
@@ -66,7 +72,10 @@ async fn what_cannot_be_sent_is_named_before_any_request() {
         (Attachment::path(&large), "large.png`: it is over 50 MB"),
         (Attachment::bytes("plain text"), "the bytes: it is not a PNG"),
         (Attachment::url("https://example.com/a?sig=1"), "`https://example.com/a`: its extension"),
-        (Attachment::url("https://example.com/a").with_media_type("audio/mpeg"), "`audio/mpeg` is not"),
+        (
+            Attachment::url("https://example.com/a").with_media_type("audio/mpeg"),
+            "`audio/mpeg` is not",
+        ),
         (Attachment::from("file:///a.png"), "use `Attachment::path`"),
         (Attachment::from("data:image/png;base64,\"}"), "its base64 is damaged"),
     ];
@@ -93,7 +102,11 @@ fn a_stored_attachment_holds_its_data_and_debug_does_not() {
 
 #[test]
 fn a_stored_attachment_is_checked_when_it_is_opened() {
-    for fields in [json!({"base64": "iVBORw0KGgo=\",\"a\":\""}), json!({"path": "a.png"}), json!({"url": "a.png"})] {
+    for fields in [
+        json!({"base64": "iVBORw0KGgo=\",\"a\":\""}),
+        json!({"path": "a.png"}),
+        json!({"url": "a.png"}),
+    ] {
         let mut stored = fields;
         stored["media_type"] = "image/png".into();
         assert!(serde_json::from_value::<Attachment>(stored.clone()).is_err(), "{stored}");
@@ -103,7 +116,8 @@ fn a_stored_attachment_is_checked_when_it_is_opened() {
 #[tokio::test]
 async fn a_large_image_arrives_whole_with_a_length_and_again_on_a_retry() {
     let mut random = fastrand::Rng::with_seed(1);
-    let image = Attachment::bytes([PNG, &Vec::from_iter((0..1 << 20).map(|_| random.u8(..)))].concat());
+    let image =
+        Attachment::bytes([PNG, &Vec::from_iter((0..1 << 20).map(|_| random.u8(..)))].concat());
     for wire in Wire::ALL {
         let busy = wire.error(503, "busy").header("retry-after", 0);
         let server = Server::start([busy, wire.text(OSLO)]).await;

@@ -50,7 +50,8 @@ async fn hang(#[inject] signals: &Arc<Signals>) -> bool {
 }
 
 fn hanging() -> (Agent, Arc<Signals>) {
-    let (model, signals) = (Scripted::new().tool_call("hang", json!({})), Arc::<Signals>::default());
+    let (model, signals) =
+        (Scripted::new().tool_call("hang", json!({})), Arc::<Signals>::default());
     (Agent::builder(model).tool::<hang>().provide(Arc::clone(&signals)).build().unwrap(), signals)
 }
 

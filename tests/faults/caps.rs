@@ -16,7 +16,11 @@ async fn an_endless_response_is_refused_and_its_connection_closed() {
         (false, Reply::json("\"").repeat(&*filler), "the body is larger than 32 MiB"),
         (true, Reply::sse(["data: "]).repeat(&*filler), "an event is larger than 32 MiB"),
         (true, Reply::sse([": "]).repeat(&*filler), "an event is larger than 32 MiB"),
-        (true, Reply::sse([""]).repeat(format!(": {filler}\ndata: {{}}\n\n")), "longer than 256 MiB"),
+        (
+            true,
+            Reply::sse([""]).repeat(format!(": {filler}\ndata: {{}}\n\n")),
+            "longer than 256 MiB",
+        ),
         (false, Reply::new(400, "").repeat(&*filler), "HTTP 400"),
     ];
     for (is_streamed, reply, says) in cases {
@@ -34,7 +38,8 @@ async fn an_endless_response_is_refused_and_its_connection_closed() {
 async fn a_large_answer_is_within_the_caps() {
     let name = "x".repeat(2 << 20);
     for is_streamed in [false, true] {
-        let server = Server::start([WIRE.answer(&format!(r#"{{"name":"{name}"}}"#), is_streamed)]).await;
+        let server =
+            Server::start([WIRE.answer(&format!(r#"{{"name":"{name}"}}"#), is_streamed)]).await;
         assert!(ask(&agent(WIRE, &server), is_streamed).await.unwrap().output.name == name);
     }
 }

@@ -44,7 +44,8 @@ fn an_agent_built_outside_a_runtime_works_on_several() {
 async fn a_redirect_is_not_followed_whatever_the_users_builder_says() {
     let elsewhere = Server::start([]).await;
     for ((wire, is_streamed), status) in ways().zip([301, 302, 303, 307, 308].into_iter().cycle()) {
-        let server = Server::start([Reply::new(status, "").header("location", elsewhere.url())]).await;
+        let server =
+            Server::start([Reply::new(status, "").header("location", elsewhere.url())]).await;
         let following = || Client::builder().redirect(redirect::Policy::limited(5));
         for builder in [builder(wire, &server), builder(wire, &server).http_client(following)] {
             let error = ask(&builder.build().unwrap(), is_streamed).await.unwrap_err();

@@ -21,8 +21,12 @@ fn key_variable(wire: Wire) -> &'static str {
 async fn run_child(server: &Server, variables: &[(&str, &str)]) {
     let mut child = Command::new(std::env::current_exe().unwrap());
     child.args(["--exact", std::thread::current().name().unwrap()]);
-    let is_ours = |name: &str| ["_API_KEY", "_AUTH_TOKEN", "_BASE_URL", "_PROXY"].iter().any(|end| name.ends_with(end));
-    for (name, _) in std::env::vars_os().filter(|(name, _)| is_ours(&name.to_string_lossy().to_uppercase())) {
+    let is_ours = |name: &str| {
+        ["_API_KEY", "_AUTH_TOKEN", "_BASE_URL", "_PROXY"].iter().any(|end| name.ends_with(end))
+    };
+    for (name, _) in
+        std::env::vars_os().filter(|(name, _)| is_ours(&name.to_string_lossy().to_uppercase()))
+    {
         child.env_remove(name);
     }
     child.env(SERVER, server.url()).envs(variables.iter().copied());
@@ -81,7 +85,8 @@ async fn the_proxy_of_the_environment_is_used() {
 async fn only_https_needs_the_systems_certificates() {
     let wire = Wire::Chat;
     if let Ok(url) = std::env::var(SERVER) {
-        let at = |url: &str| Agent::builder(wire.model()).api_key(KEY).base_url(url).build().unwrap();
+        let at =
+            |url: &str| Agent::builder(wire.model()).api_key(KEY).base_url(url).build().unwrap();
         assert_eq!(ask(&at(&url), false).await.unwrap().output.name, "Oslo");
         let error = ask(&at(&url.replace("http", "https")), false).await.unwrap_err();
         assert_eq!(error.kind(), ErrorKind::Config);

@@ -37,7 +37,8 @@ async fn an_echo_is_removed_in_any_spelling() {
         // The key straddles the point at which the message is cut.
         for lead in [0, 490] {
             let message = format!("{} {spelling}", "x".repeat(lead));
-            let body = format!(r#"{{"error":{{"message":"{message}"}},"request_id":"{spelling}"}}"#);
+            let body =
+                format!(r#"{{"error":{{"message":"{message}"}},"request_id":"{spelling}"}}"#);
             let server = Server::start([Reply::new(400, body)]).await;
             let error = ask(&agent(WIRE, &server), false).await.unwrap_err();
             assert_no_key("the error", &exposed(&error));

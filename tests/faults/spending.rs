@@ -39,7 +39,8 @@ async fn a_reply_costs_what_its_requests_did_and_nothing_without_prices() {
     let wire = Wire::Responses;
     let busy = wire.error(503, "busy").header("retry-after", 0);
     let server = Server::start([busy, wire.text("{}"), wire.text(OSLO)]).await;
-    let reply = ask(&builder(wire, &server).prices(prices()).build().unwrap(), false).await.unwrap();
+    let reply =
+        ask(&builder(wire, &server).prices(prices()).build().unwrap(), false).await.unwrap();
     assert_eq!((counts(reply.usage()), reply.cost()), ((2, 20, 10), Some(4.0)));
     assert_eq!(ask(&agent(wire, &server), false).await.unwrap().cost(), None);
 }
@@ -49,7 +50,8 @@ async fn the_spend_cap_stops_endless_re_asks() {
     for (wire, is_streamed) in ways() {
         let server = Server::start([wire.answer("{}", is_streamed)]).await;
         let capped = builder(wire, &server).prices(prices()).limits(Limits::new().cost(5.0));
-        let error = ask(&capped.unlimited_retries().build().unwrap(), is_streamed).await.unwrap_err();
+        let error =
+            ask(&capped.unlimited_retries().build().unwrap(), is_streamed).await.unwrap_err();
         assert_eq!((error.kind(), error.cost()), (ErrorKind::Limit, Some(6.0)), "{error:?}");
         assert_eq!(server.requests().len(), 3);
     }

@@ -39,9 +39,12 @@ async fn check_all(check: impl AsyncFn(&Case)) {
     });
     let checks = stream::iter(cases).map(async |case| {
         let failed = AssertUnwindSafe(check(&case)).catch_unwind().await.is_err();
-        failed.then(|| format!("{} ({:?}, streamed: {})", case.fault.name, case.wire, case.is_streamed))
+        failed.then(|| {
+            format!("{} ({:?}, streamed: {})", case.fault.name, case.wire, case.is_streamed)
+        })
     });
-    let failures: Vec<_> = checks.buffer_unordered(AT_ONCE).filter_map(async |it| it).collect().await;
+    let failures: Vec<_> =
+        checks.buffer_unordered(AT_ONCE).filter_map(async |it| it).collect().await;
     assert!(failures.is_empty(), "{failures:#?}");
     assert!(logs.text().contains("[redacted]"), "the logs show the failures");
     assert_no_key("the logs", &logs.text());
@@ -101,7 +104,8 @@ async fn oddities_that_are_no_faults_are_passed_over() {
         let mut novel = wire.text_body(TOKYO);
         novel["novel"] = json!({"deep": [1, {"error": "none"}]});
         let frames = wire.frames(&[&TOKYO[..12], &TOKYO[12..]]);
-        let between = |extra: &str| Reply::sse(frames.iter().map(|frame| format!("{extra}{frame}")));
+        let between =
+            |extra: &str| Reply::sse(frames.iter().map(|frame| format!("{extra}{frame}")));
         let whole = frames.concat();
         let cases = [
             ("an unknown field", false, Reply::json(&novel)),
@@ -114,7 +118,11 @@ async fn oddities_that_are_no_faults_are_passed_over() {
             ("unknown SSE fields", true, between("id: 7\nretry: 10\nnovel: 1\n")),
             ("a byte order mark", true, Reply::sse([format!("\u{feff}{whole}")])),
             ("no last blank line", true, Reply::sse([whole.trim_end()])),
-            ("another content type", true, Reply::sse([&*whole]).header("content-type", "text/plain")),
+            (
+                "another content type",
+                true,
+                Reply::sse([&*whole]).header("content-type", "text/plain"),
+            ),
         ];
         for (name, is_streamed, reply) in cases {
             let server = Server::start([reply]).await;

@@ -20,7 +20,8 @@ async fn traced(with_content: bool) -> Logs {
     let busy = WIRE.error(529, "busy").header("retry-after", 0);
     let call = WIRE.tool_call("look_up", json!({"country": "Norway"}));
     let server = Server::start([busy, call, WIRE.text(OSLO).header("request-id", "req_3")]).await;
-    let mut agent = builder(WIRE, &server).name("atlas").instructions("Be brief.").tool::<look_up>();
+    let mut agent =
+        builder(WIRE, &server).name("atlas").instructions("Be brief.").tool::<look_up>();
     if with_content {
         agent = agent.trace_content(true);
     }
@@ -41,27 +42,36 @@ async fn the_ask_each_request_and_each_tool_have_a_span() {
     let spans = logs.spans();
     let [ask, failed, _, tool, answered] = &spans[..] else { panic!("{spans:#?}") };
     assert!(spans[1..].iter().all(|span| span.parent == Some(ask.name)), "{spans:#?}");
-    assert_fields(ask, &[
-        ("gen_ai.operation.name", "invoke_agent"),
-        ("gen_ai.agent.name", "atlas"),
-        ("gen_ai.usage.input_tokens", "20"),
-        ("gen_ai.usage.output_tokens", "10"),
-    ]);
+    assert_fields(
+        ask,
+        &[
+            ("gen_ai.operation.name", "invoke_agent"),
+            ("gen_ai.agent.name", "atlas"),
+            ("gen_ai.usage.input_tokens", "20"),
+            ("gen_ai.usage.output_tokens", "10"),
+        ],
+    );
     assert_fields(failed, &[("error.type", "Provider"), ("http.response.status_code", "529")]);
-    assert_fields(tool, &[
-        ("gen_ai.operation.name", "execute_tool"),
-        ("gen_ai.tool.name", "look_up"),
-        ("gen_ai.tool.call.id", "call_1"),
-    ]);
-    assert_fields(answered, &[
-        ("gen_ai.operation.name", "chat"),
-        ("gen_ai.provider.name", "anthropic"),
-        ("gen_ai.request.model", "claude-sonnet-5-6"),
-        ("gen_ai.response.id", "req_3"),
-        ("gen_ai.response.model", "mock"),
-        ("gen_ai.response.finish_reasons", r#"["stop"]"#),
-        ("gen_ai.usage.input_tokens", "10"),
-    ]);
+    assert_fields(
+        tool,
+        &[
+            ("gen_ai.operation.name", "execute_tool"),
+            ("gen_ai.tool.name", "look_up"),
+            ("gen_ai.tool.call.id", "call_1"),
+        ],
+    );
+    assert_fields(
+        answered,
+        &[
+            ("gen_ai.operation.name", "chat"),
+            ("gen_ai.provider.name", "anthropic"),
+            ("gen_ai.request.model", "claude-sonnet-5-6"),
+            ("gen_ai.response.id", "req_3"),
+            ("gen_ai.response.model", "mock"),
+            ("gen_ai.response.finish_reasons", r#"["stop"]"#),
+            ("gen_ai.usage.input_tokens", "10"),
+        ],
+    );
     assert!(logs.warnings().iter().any(|line| line.contains("HTTP 529")), "{:?}", logs.warnings());
 }
 

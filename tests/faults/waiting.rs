@@ -44,7 +44,11 @@ async fn each_form_of_a_wait_is_read() {
         let agent = builder(WIRE, &server).transport_retries(0).build().unwrap();
         let error = ask(&agent, false).await.unwrap_err();
         let got = (error.kind(), error.retry_after());
-        assert_eq!(got, (ErrorKind::RateLimited, seconds.map(Duration::from_secs_f64)), "{headers:?}");
+        assert_eq!(
+            got,
+            (ErrorKind::RateLimited, seconds.map(Duration::from_secs_f64)),
+            "{headers:?}"
+        );
     }
 }
 
@@ -105,7 +109,8 @@ async fn a_silent_server_has_a_quarter_of_an_hour_by_default() {
 #[tokio::test]
 async fn signs_of_life_do_not_put_off_the_deadline() {
     let checks = ways().map(async |(wire, is_streamed)| {
-        let trickle = Reply::sse(wire.opening()).repeat(": alive\n\n").pause(Duration::from_millis(5));
+        let trickle =
+            Reply::sse(wire.opening()).repeat(": alive\n\n").pause(Duration::from_millis(5));
         let server = Server::start([trickle]).await;
         let agent = builder(wire, &server).timeout(Duration::from_secs(1)).build().unwrap();
         let error = ask(&agent, is_streamed).await.unwrap_err();

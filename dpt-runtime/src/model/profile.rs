@@ -25,6 +25,7 @@ pub enum Dialect {
 
 /// A model's abilities, from which an agent chooses how to ask.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
 #[non_exhaustive]
 pub struct Profile {
     /// The schemas that it accepts.

@@ -10,7 +10,7 @@ use super::endpoint::{Endpoint, joined};
 use crate::codec::quirks::Temperature;
 use crate::codec::{self, Codec, Decoder, Fault, Flow, Wire};
 use crate::model::{BoxFuture, Preview, Request, Response, Sink};
-use crate::transport::{Answer, Frame, Outgoing, Transport};
+use crate::transport::{Answer, Frame, MASK, Outgoing, Transport, hide_headers};
 use crate::{Error, Model, Profile, Result};
 
 pub(crate) struct HttpModel {
@@ -155,7 +155,9 @@ impl Model for HttpModel {
         sink: Option<&'a Sink>,
     ) -> BoxFuture<'a, Result<Response>> {
         Box::pin(async move {
-            self.exchange(request, sink).await.or_else(|error| codec::interpret(error, request))
+            self.exchange(request, sink).await.or_else(|error| {
+                codec::interpret(hide_headers(error, &request.extra_headers), request)
+            })
         })
     }
 
@@ -163,7 +165,7 @@ impl Model for HttpModel {
         let Outgoing { url, headers, body, .. } = self.outgoing(request, false)?;
         let shown = |value: &HeaderValue| match value.to_str() {
             Ok(text) if !value.is_sensitive() => text.to_owned(),
-            _ => "[redacted]".to_owned(),
+            _ => MASK.to_owned(),
         };
         Ok(Preview {
             url: self.transport.masked_url(&url),

@@ -2,7 +2,6 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::Part;
 use crate::model::{Delta, Sink};
 
 /// A [`Delta`] that owns its text.
@@ -17,28 +16,6 @@ pub(super) enum Piece {
 }
 
 impl Piece {
-    /// The pieces of `parts`, each of which comes whole.
-    pub fn of(parts: &[Part]) -> Vec<Self> {
-        let mut pieces = Vec::new();
-        let (mut has_text, mut index) = (false, 0);
-        for part in parts {
-            match part {
-                Part::Text(text) => {
-                    pieces.extend(std::mem::replace(&mut has_text, true).then_some(Self::NewText));
-                    pieces.push(Self::Text(text.clone()));
-                }
-                Part::Reasoning(text) => pieces.push(Self::Reasoning(text.clone())),
-                Part::ToolCall(call) => {
-                    pieces.push(Self::ToolCall { index, name: call.name.clone() });
-                    pieces.push(Self::Arguments { index, text: call.arguments.clone() });
-                    index += 1;
-                }
-                _ => {}
-            }
-        }
-        pieces
-    }
-
     pub fn delta(&self) -> Delta<'_> {
         match self {
             Self::Text(text) => Delta::Text(text),
@@ -50,10 +27,10 @@ impl Piece {
     }
 }
 
-/// Sends the `chosen` pieces, or `parts` whole if there are none.
-pub(super) async fn play(chosen: Vec<Piece>, parts: &[Part], sink: Option<&Sink>) {
+/// Given no pieces, the driver streams the response whole.
+pub(super) async fn play(pieces: &[Piece], sink: Option<&Sink>) {
     let Some(sink) = sink else { return };
-    for piece in if chosen.is_empty() { Piece::of(parts) } else { chosen } {
+    for piece in pieces {
         sink.push(piece.delta());
         sink.flush().await;
     }

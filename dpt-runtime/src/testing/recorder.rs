@@ -18,7 +18,7 @@ use crate::{Agent, Error, Model, ModelSource, Profile, Result, transport};
 /// A [`Model`] that passes each request to another and writes the exchange to a file, for
 /// [`Replay`](super::Replay).
 ///
-/// The file holds prompts, attachments, answers and errors. It holds no key, header or address.
+/// The file holds prompts, attachments, answers and errors. It holds no key or header.
 ///
 /// ```no_run
 /// # async fn example() -> dpt::Result<()> {
@@ -94,7 +94,9 @@ fn piece(note: &Note, text: &str) -> Option<Piece> {
         Note::NewText => Piece::NewText,
         Note::Reasoning(range) => Piece::Reasoning(text(range)),
         Note::CallStart { index, name } => Piece::ToolCall { index: *index, name: text(name) },
-        Note::Arguments { index, text: range } => Piece::Arguments { index: *index, text: text(range) },
+        Note::Arguments { index, text: range } => {
+            Piece::Arguments { index: *index, text: text(range) }
+        }
         _ => return None,
     })
 }

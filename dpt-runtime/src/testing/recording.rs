@@ -124,7 +124,8 @@ pub(super) fn read(path: &Path) -> Result<(Header, Vec<Exchange>)> {
 
     let mut reader = serde_json::Deserializer::from_str(without_bom(text));
     let header = Header::deserialize(&mut reader);
-    let read = header.and_then(|header| Ok((header, reader.into_iter().collect::<Result<_, _>>()?)));
+    let read =
+        header.and_then(|header| Ok((header, reader.into_iter().collect::<Result<_, _>>()?)));
     read.map_err(|cause| refusal(&format!("it is damaged: {cause}"), "record it again"))
 }
 

@@ -115,12 +115,11 @@ impl Model for Replay {
     ) -> BoxFuture<'a, Result<Response>> {
         Box::pin(async move {
             let Answer { outcome, stream, .. } = self.take(&recording::stored(request)?)?;
-            let result = match outcome {
+            play(&stream, sink).await;
+            match outcome {
                 Outcome::Response(response) => Ok(response),
                 Outcome::Error(failure) => Err(failure.into()),
-            };
-            play(stream, result.as_ref().map_or(&[], |response| &response.parts), sink).await;
-            result
+            }
         })
     }
 }
@@ -128,6 +127,9 @@ impl Model for Replay {
 impl fmt::Debug for Replay {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let mut shown = f.debug_struct("Replay");
-        shown.field("path", &self.path).field("remaining", &self.remaining()).finish_non_exhaustive()
+        shown
+            .field("path", &self.path)
+            .field("remaining", &self.remaining())
+            .finish_non_exhaustive()
     }
 }

@@ -230,7 +230,7 @@ impl Turn {
         response.finish = self.finish.unwrap_or(response.finish);
         response.usage = self.usage.unwrap_or(response.usage);
         response.usage.requests = response.usage.requests.max(1);
-        play(self.pieces, &response.parts, sink).await;
+        play(&self.pieces, sink).await;
         self.failure.map(charge).map_or(Ok(response), Err)
     }
 }

@@ -21,7 +21,7 @@ use secrecy::{ExposeSecret, SecretString};
 
 pub(crate) use answer::Answer;
 pub(crate) use events::Frame;
-pub(crate) use redact::MASK;
+pub(crate) use redact::{MASK, hide_headers};
 
 use crate::model::Response;
 use crate::provider::Connection;

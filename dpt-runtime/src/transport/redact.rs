@@ -2,9 +2,11 @@
 
 use memchr::memmem::{self, Finder};
 use reqwest::Url;
+use reqwest::header::HeaderMap;
 
-use crate::Part;
+use crate::error::Details;
 use crate::model::{Finish, Response};
+use crate::{Error, Part};
 
 pub(crate) const MASK: &str = "[redacted]";
 /// A shorter key is a placeholder such as `x` or `test`, and hiding it would garble messages.
@@ -19,7 +21,10 @@ impl Secrets {
         let in_query = url.query_pairs().filter(|(name, _)| is_credential(name));
         let in_query: Vec<_> = in_query.map(|(_, value)| value).collect();
         let secrets = [key.map(str::trim), url.password().or(Some(url.username()))];
-        let secrets = secrets.into_iter().flatten().chain(in_query.iter().map(AsRef::as_ref));
+        Self::of(secrets.into_iter().flatten().chain(in_query.iter().map(AsRef::as_ref)))
+    }
+
+    fn of<'a>(secrets: impl Iterator<Item = &'a str>) -> Self {
         Self(secrets.map(|secret| Finder::new(secret).into_owned()).collect())
     }
 
@@ -57,6 +62,19 @@ impl Secrets {
     fn at_least(&self, length: usize) -> impl Iterator<Item = &Finder<'static>> {
         self.0.iter().filter(move |secret| secret.needle().len() >= length)
     }
+}
+
+/// Removes from `error` the credentials that the user put in `headers`.
+pub(crate) fn hide_headers(mut error: Error, headers: &HeaderMap) -> Error {
+    let values = headers.iter().filter(|(name, _)| is_credential(name.as_str()));
+    // The last word, since a server may echo `Bearer KEY` without its scheme.
+    let words = values.filter_map(|(_, value)| value.to_str().ok()?.split_whitespace().last());
+    let secrets = Secrets::of(words);
+    let Details { message, body, request_id, .. } = &mut *error.0;
+    for text in [Some(message), body.as_mut(), request_id.as_mut()].into_iter().flatten() {
+        *text = secrets.hide(std::mem::take(text));
+    }
+    error
 }
 
 /// `url` without its user, its password or a credential in its query.

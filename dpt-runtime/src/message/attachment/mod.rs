@@ -243,4 +243,3 @@ impl fmt::Debug for Attachment {
         }
     }
 }
-

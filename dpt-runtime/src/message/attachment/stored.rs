@@ -38,4 +38,3 @@ impl<'de> Deserialize<'de> for Attachment {
         attachment.map_err(de::Error::custom)
     }
 }
-
