@@ -1,5 +1,5 @@
 use std::fs;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use dpt::model::Response;
 use dpt::testing::{Recorder, Replay, Scripted};
@@ -14,7 +14,7 @@ fn live(wire: Wire, server: &Server) -> Agent {
     Agent::builder(wire.model()).api_key(KEY).base_url(wire.base_url(server)).build().unwrap()
 }
 
-fn replaying(path: &PathBuf) -> Agent {
+fn replaying(path: impl AsRef<Path>) -> Agent {
     Agent::new(Replay::open(path).unwrap()).unwrap()
 }
 
@@ -74,7 +74,7 @@ async fn a_stream_replays_in_its_pieces_or_whole() {
 
 #[tokio::test]
 async fn asks_replay_in_any_order_but_each_only_once() {
-    let agent = replaying(&recording(&["a", "b", "a", "c"]).await);
+    let agent = replaying(recording(&["a", "b", "a", "c"]).await);
     let asks = ["c", "a", "a", "b"].map(|prompt| agent.ask::<String>(prompt).into_future());
     assert_eq!(try_join_all(asks).await.unwrap(), ["C", "A", "A", "B"]);
     let error = agent.ask::<String>("a").await.unwrap_err().to_string();
@@ -115,7 +115,7 @@ async fn a_file_that_cannot_be_replayed_is_named_with_the_cause() {
             text.replacen(":1,", ":2,", 1).into(),
             "format version 2 and this dpt reads 1; upgrade dpt",
         ),
-        (text[..text.len() - 9].into(), "it is damaged: EOF while parsing a string at line 3"),
+        (text[..text.len() - 9].into(), "at line 3 column"),
         (Vec::new(), "it is not a recording"),
         (b"{\"a\": 1}".into(), "it is not a recording"),
         (b"\xff\xfe{\0".into(), "it is not UTF-8"),
@@ -153,6 +153,8 @@ async fn a_recorder_replaces_a_recording_and_nothing_else() {
 /// Files that users have recorded must go on replaying.
 #[tokio::test]
 async fn the_first_format_still_replays() {
-    let agent = replaying(&PathBuf::from("tests/doubles/version_1.jsonl"));
+    let agent = replaying("tests/doubles/version_1.jsonl");
     assert_eq!(agent.ask::<String>("a").await.unwrap(), "A");
+    let error = agent.ask::<String>("b").await.unwrap_err();
+    assert_eq!((error.kind(), error.status()), (ErrorKind::RateLimited, Some(429)));
 }

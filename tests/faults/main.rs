@@ -7,6 +7,7 @@ mod attachments;
 mod cancelling;
 mod caps;
 mod connections;
+mod damage;
 mod environment;
 mod secrets;
 mod spending;
