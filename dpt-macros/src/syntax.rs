@@ -1,6 +1,6 @@
 //! Questions about how the user wrote something.
 
-use proc_macro2::{Ident, TokenStream, TokenTree};
+use proc_macro2::{Group, Ident, TokenStream, TokenTree};
 use quote::ToTokens;
 use serde_derive_internals::ungroup;
 use syn::{Expr, Generics, Lit, PathSegment, Type};
@@ -25,19 +25,11 @@ pub(crate) fn literal(expr: &Expr) -> Option<&Lit> {
     }
 }
 
-/// Whether any token, at any depth, passes `test`.
-pub(crate) fn any_token(tokens: TokenStream, test: &dyn Fn(&TokenTree) -> bool) -> bool {
-    tokens.into_iter().any(|token| match token {
-        TokenTree::Group(group) => any_token(group.stream(), test),
-        other => test(&other),
-    })
-}
-
 pub(crate) fn mentions(tokens: impl ToTokens, name: &Ident) -> bool {
-    any_token(
-        tokens.into_token_stream(),
-        &|token| matches!(token, TokenTree::Ident(ident) if ident == name),
-    )
+    tokens.into_token_stream().into_iter().any(|token| match token {
+        TokenTree::Group(group) => mentions(group.stream(), name),
+        other => matches!(other, TokenTree::Ident(ident) if ident == *name),
+    })
 }
 
 pub(crate) fn is_generic(tokens: impl ToTokens, generics: &Generics) -> bool {
@@ -46,12 +38,29 @@ pub(crate) fn is_generic(tokens: impl ToTokens, generics: &Generics) -> bool {
     types.chain(consts).any(|param| mentions(&tokens, param))
 }
 
-/// Whether the type holds a reference or names a lifetime.
+/// Whether the type holds a reference, or names a lifetime other than `'static`.
 pub(crate) fn borrows(ty: &Type) -> bool {
-    any_token(
-        ty.to_token_stream(),
-        &|token| matches!(token, TokenTree::Punct(punct) if matches!(punct.as_char(), '&' | '\'')),
-    )
+    text(ty).replace("'static", "").contains(['&', '\''])
+}
+
+/// The tokens with `'_` in place of each of these lifetimes.
+pub(crate) fn elide(tokens: TokenStream, lifetimes: &[&Ident]) -> TokenStream {
+    let mut after_tick = false;
+    let elided = tokens.into_iter().map(|token| {
+        let is_tick = matches!(&token, TokenTree::Punct(punct) if punct.as_char() == '\'');
+        match (std::mem::replace(&mut after_tick, is_tick), token) {
+            (true, TokenTree::Ident(name)) if lifetimes.contains(&&name) => {
+                Ident::new("_", name.span()).into()
+            }
+            (_, TokenTree::Group(group)) => {
+                let mut elided = Group::new(group.delimiter(), elide(group.stream(), lifetimes));
+                elided.set_span(group.span());
+                elided.into()
+            }
+            (_, other) => other,
+        }
+    });
+    elided.collect()
 }
 
 pub(crate) fn has_impl_trait(ty: &Type) -> bool {

@@ -39,6 +39,21 @@ pub struct Review {
 #[derive(Debug, Default)]
 struct Private;
 
+/// Nothing reads its fields, which are there for the model to write.
+#[response_schema(crate = llm)]
+#[derive(Debug)]
+pub struct Thought {
+    reasoning: String,
+    step: Step,
+}
+
+#[response_schema(crate = llm)]
+#[derive(Debug)]
+enum Step {
+    Look { at: String },
+    Count(u8),
+}
+
 /// An event.
 #[response_schema(crate = llm)]
 #[derive(Debug)]
@@ -97,6 +112,13 @@ pub async fn r#try(
         "{views:?} {watched:?} {seen} {private:?} {} {user} {stars:?}",
         r#loop + attempt + later
     )
+}
+
+/// Lends what it was lent.
+#[tool(crate = llm)]
+#[must_use]
+pub fn title<'a>(#[inject] review: &'a Review, #[context] _context: &Context) -> &'a str {
+    &review.r#type
 }
 
 /// Does nothing.

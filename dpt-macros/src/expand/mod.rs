@@ -13,10 +13,10 @@ mod shape;
 pub(crate) use shape::{bound, rules};
 
 use proc_macro2::TokenStream;
-use quote::{ToTokens, quote};
+use quote::{ToTokens, format_ident, quote};
 use syn::{Path, parse_quote};
 
-use crate::ast::{Data, Schema, Source, Style};
+use crate::ast::{Body, Data, Field, Schema, Source, Style};
 use crate::attr::{self, SchemaOptions};
 use crate::findings::Findings;
 use crate::syntax;
@@ -87,6 +87,7 @@ fn typed(schema: &Schema<'_>, assertions: &TokenStream) -> TokenStream {
     let shape = shape::of(schema);
     let build = build::of(schema);
     let partial::Growth { ty: growth, items: partial } = partial::of(schema);
+    let reads = reads(schema);
     quote! {
         #partial
 
@@ -99,6 +100,7 @@ fn typed(schema: &Schema<'_>, assertions: &TokenStream) -> TokenStream {
 
             fn shape(__shapes: &mut __dpt::Shapes) -> __dpt::ShapeId {
                 #assertions
+                #reads
                 #shape
             }
 
@@ -109,6 +111,30 @@ fn typed(schema: &Schema<'_>, assertions: &TokenStream) -> TokenStream {
     }
 }
 
+/// Reads each field that the model writes, so that none is called dead: one such as `reasoning`
+/// does its work by being in the schema.
+fn reads(schema: &Schema<'_>) -> Option<TokenStream> {
+    let arm = |path: TokenStream, body: &Body<'_>| {
+        let members = body.fields.iter().map(|field| &field.member);
+        let bindings = (0..body.fields.len()).map(|index| format_ident!("__field{index}"));
+        quote!(__dpt::Some(#path { #(#members: #bindings,)* .. }) => {})
+    };
+    let arms = match &schema.data {
+        // A packed field cannot be borrowed.
+        _ if schema.serde.is_packed() || schema.parameters || schema.is_plain_enum() => {
+            return None;
+        }
+        Data::Struct(body) => arm(quote!(Self), body),
+        Data::Enum(variants) => {
+            let idents = variants.iter().map(|variant| (&variant.original.ident, &variant.body));
+            idents.map(|(ident, body)| arm(quote!(Self::#ident), body)).collect()
+        }
+    };
+    Some(quote! {
+        let _ = |__value: __dpt::Option<&Self>| match __value { #arms _ => {} };
+    })
+}
+
 fn form(schema: &Schema<'_>) -> TokenStream {
     match (schema.inner(), &schema.data) {
         (Some(inner), _) if matches!(schema.source, Source::Fields) => {
@@ -117,13 +143,24 @@ fn form(schema: &Schema<'_>) -> TokenStream {
         (Some(inner), _) => quote!(<#inner as __dpt::Typed>::FORM.parsed()),
         _ if !schema.is_structural() => quote!(__dpt::Form::Unknown),
         (_, Data::Struct(body)) => match body.style {
-            Style::Named => quote!(__dpt::Form::Object),
+            Style::Named => object_form(&body.fields, None),
             Style::Newtype => quote!(__dpt::Form::Unknown),
             Style::Tuple | Style::Unit => quote!(__dpt::Form::Other),
         },
         _ if schema.is_plain_enum() => quote!(__dpt::Form::Other),
         (_, Data::Enum(_)) => quote!(__dpt::Form::Union),
     }
+}
+
+/// The `Form` of an object that has these fields, and a tag beside them.
+pub(crate) fn object_form<'a>(
+    fields: impl IntoIterator<Item = &'a Field<'a>>,
+    tag: Option<&String>,
+) -> TokenStream {
+    let (flattened, own): (Vec<_>, Vec<_>) = fields.into_iter().partition(|field| field.flatten);
+    let keys = own.iter().map(|field| &field.name.value).chain(tag);
+    let flattened = flattened.iter().filter_map(|field| field.typed());
+    quote!(__dpt::Form::Object(&[#(#keys),*], &[#(<#flattened as __dpt::Typed>::FORM),*]))
 }
 
 fn map_key(schema: &Schema<'_>) -> Option<TokenStream> {

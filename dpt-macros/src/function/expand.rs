@@ -10,8 +10,12 @@ use crate::expand::{optional, scoped};
 use crate::findings::Findings;
 use crate::{attr, syntax};
 
-pub(super) fn function(function: &Function<'_>, findings: &Findings) -> TokenStream {
-    let item = plain(function.item);
+pub(super) fn function(
+    written: &ItemFn,
+    function: &Function<'_>,
+    findings: &Findings,
+) -> TokenStream {
+    let item = plain(written);
     let errors = findings.compile_errors();
     if function.is_method() {
         return quote!(#errors #item);

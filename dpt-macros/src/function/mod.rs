@@ -11,13 +11,32 @@ mod valid;
 pub(crate) use ast::Role;
 
 use proc_macro2::TokenStream;
-use syn::ItemFn;
+use quote::ToTokens;
+use syn::{GenericParam, ItemFn, parse_quote};
 
 use crate::findings::Findings;
+use crate::syntax;
 
 pub(crate) fn expand(role: Role, args: &TokenStream, item: &ItemFn) -> TokenStream {
     let mut findings = Findings::default();
-    let function = ast::Function::new(role, args, item, &mut findings);
+    let called = without_lifetimes(item);
+    let function = ast::Function::new(role, args, &called, &mut findings);
     valid::function(&function, &mut findings);
-    expand::function(&function, &findings)
+    expand::function(item, &function, &findings)
+}
+
+/// The function as its caller sees it, where its lifetimes have no names.
+fn without_lifetimes(item: &ItemFn) -> ItemFn {
+    let lifetimes: Vec<_> =
+        item.sig.generics.lifetimes().map(|param| &param.lifetime.ident).collect();
+    let mut called = item.clone();
+    if !lifetimes.is_empty() {
+        let params = item.sig.generics.params.iter();
+        called.sig.generics.params =
+            params.filter(|param| !matches!(param, GenericParam::Lifetime(_))).cloned().collect();
+        called.sig.generics.where_clause = None;
+        let signature = syntax::elide(called.sig.to_token_stream(), &lifetimes);
+        called.sig = parse_quote!(#signature);
+    }
+    called
 }

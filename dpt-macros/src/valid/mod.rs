@@ -34,13 +34,15 @@ pub(crate) fn schema(schema: &Schema<'_>, findings: &mut Findings) {
             let message = "the model never writes a skipped field, so `#[field]` has no effect; remove one of the two";
             refuse_field_attr(&field.original.attrs, message, findings);
         }
-        body.fields.iter().for_each(|each| field(schema, each, findings));
+        body.fields.iter().for_each(|each| field(each, findings));
         if body.style == Style::Named {
             names::fields(schema, body, findings);
         }
     }
-    if let (Data::Enum(variants), true) = (&schema.data, schema.is_structural()) {
-        enumeration(schema, variants, findings);
+    match &schema.data {
+        _ if !schema.is_structural() => {}
+        Data::Struct(body) => names::inlined(body, None, findings),
+        Data::Enum(variants) => enumeration(schema, variants, findings),
     }
 }
 
@@ -79,7 +81,7 @@ fn refuse_field_attr(attrs: &[Attribute], message: &str, findings: &mut Findings
     attr::named(attrs, "field").for_each(|attr| findings.error(attr, message));
 }
 
-fn field(schema: &Schema<'_>, field: &Field<'_>, findings: &mut Findings) {
+fn field(field: &Field<'_>, findings: &mut Findings) {
     let ty = field.ty;
     if syntax::borrows(ty) && field.deserialize_with.is_none() {
         let fix = owned_instead(ty);
@@ -102,7 +104,7 @@ fn field(schema: &Schema<'_>, field: &Field<'_>, findings: &mut Findings) {
         ),
         _ => {}
     }
-    let form = field.typed().map(|ty| form(schema, ty));
+    let form = field.typed().map(form);
     if let (true, Some(form)) = (field.flatten, &form) {
         let message = format!(
             "`{}` has no keys to flatten; remove `flatten`, or use a struct or a map",
@@ -132,10 +134,15 @@ fn enumeration(schema: &Schema<'_>, variants: &[Variant<'_>], findings: &mut Fin
         {
             findings.error(option, "the schema cannot tell what this function reads; move it onto the variant's field, beside `#[schemars(with = \"…\")]`");
         }
-        if let (TagType::Internal { tag }, false) = (schema.serde.tag(), variant.untagged)
+        let tag = match schema.serde.tag() {
+            TagType::Internal { tag } if !variant.untagged => Some(tag),
+            _ => None,
+        };
+        names::inlined(&variant.body, tag, findings);
+        if let Some(tag) = tag
             && let Some(ty) = variant.body.newtype().and_then(Field::typed)
         {
-            let form = form(schema, ty);
+            let form = form(ty);
             let message = format!(
                 "`{}` has no keys for the tag `{tag}` to stand among; give the variant a named field, or add `content = \"…\"` beside `tag`",
                 syntax::text(ty)
@@ -147,9 +154,8 @@ fn enumeration(schema: &Schema<'_>, variants: &[Variant<'_>], findings: &mut Fin
     shadowing::check(schema, variants, findings);
 }
 
-fn form(schema: &Schema<'_>, ty: &Type) -> TokenStream {
-    let krate = &schema.options.krate;
-    quote!(<#ty as #krate::Typed>::FORM)
+fn form(ty: &Type) -> TokenStream {
+    quote!(<#ty as __dpt::Typed>::FORM)
 }
 
 /// What to write in place of a type that borrows.

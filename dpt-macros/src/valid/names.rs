@@ -2,10 +2,12 @@
 
 use std::collections::HashMap;
 
+use quote::quote;
 use serde_derive_internals::name::Name;
 
 use crate::ast::{Body, Schema, TagType, Variant};
 use crate::attr::SchemaOptions;
+use crate::expand::object_form;
 use crate::findings::Findings;
 use crate::syntax;
 
@@ -57,6 +59,32 @@ pub(super) fn fields(schema: &Schema<'_>, body: &Body<'_>, findings: &mut Findin
             .find(|field| field.flatten && syntax::text(field.ty).contains("Map<"))
     {
         findings.error(field.ty, "a flattened map collects the unknown fields that `deny_unknown_fields` refuses; remove one of the two");
+    }
+}
+
+/// The keys of a flattened field, or of a newtype variant, stand among `tag` and the other fields.
+pub(super) fn inlined(body: &Body<'_>, tag: Option<&String>, findings: &mut Findings) {
+    for (index, field) in body.fields.iter().enumerate() {
+        let is_inlined = field.flatten || tag.is_some() && body.newtype().is_some();
+        let Some(ty) = field.typed().filter(|_| is_inlined) else { continue };
+        let neighbours = body
+            .fields
+            .iter()
+            .enumerate()
+            .filter(|(at, other)| *at < index || *at > index && !other.flatten);
+        let neighbours = object_form(neighbours.map(|(_, other)| other), tag);
+        let beside = tag.map_or("another field here".to_owned(), |tag| {
+            format!("the tag `{tag}` or a field beside it")
+        });
+        let message = format!(
+            "a field of `{}` has the wire name of {beside}, so an answer cannot tell them apart; rename one",
+            syntax::text(ty)
+        );
+        findings.assert(
+            quote!(!<#ty as __dpt::Typed>::FORM.shares_a_key(#neighbours)),
+            ty,
+            message,
+        );
     }
 }
 

@@ -17,7 +17,8 @@ pub enum Form {
     Parsed,
     List,
     Map,
-    Object,
+    /// A struct: the wire names of its own fields, and the forms of its flattened ones.
+    Object(&'static [&'static str], &'static [Form]),
     /// An enum with payloads or tags, or any JSON.
     Union,
     /// No constraint applies to it.
@@ -56,7 +57,42 @@ impl Form {
     }
 
     pub const fn has_keys(self) -> bool {
-        matches!(self, Self::Map | Self::Object | Self::Union | Self::Unknown)
+        matches!(self, Self::Map | Self::Object(..) | Self::Union | Self::Unknown)
+    }
+
+    /// Whether both are structs, and one wire name is in both.
+    pub const fn shares_a_key(self, other: Self) -> bool {
+        let Self::Object(mut keys, mut flattened) = self else { return false };
+        while let [key, rest @ ..] = keys {
+            if other.has_key(key) {
+                return true;
+            }
+            keys = rest;
+        }
+        while let [form, rest @ ..] = flattened {
+            if form.shares_a_key(other) {
+                return true;
+            }
+            flattened = rest;
+        }
+        false
+    }
+
+    const fn has_key(self, wanted: &str) -> bool {
+        let Self::Object(mut keys, mut flattened) = self else { return false };
+        while let [key, rest @ ..] = keys {
+            if same_bytes(key.as_bytes(), wanted.as_bytes()) {
+                return true;
+            }
+            keys = rest;
+        }
+        while let [form, rest @ ..] = flattened {
+            if form.has_key(wanted) {
+                return true;
+            }
+            flattened = rest;
+        }
+        false
     }
 
     pub const fn may_be_text(self) -> bool {
@@ -94,4 +130,15 @@ impl Form {
             None => true,
         }
     }
+}
+
+/// `==`, which a `const fn` cannot call.
+const fn same_bytes(mut left: &[u8], mut right: &[u8]) -> bool {
+    while let ([a, left_rest @ ..], [b, right_rest @ ..]) = (left, right) {
+        if *a != *b {
+            return false;
+        }
+        (left, right) = (left_rest, right_rest);
+    }
+    left.is_empty() && right.is_empty()
 }

@@ -1,5 +1,6 @@
 //! Numbers, strings and other values that hold no types.
 
+use std::borrow::Cow;
 use std::num::NonZero;
 use std::sync::Arc;
 
@@ -84,6 +85,7 @@ scalar!((), Form::Other, Kind::Null, |values| values.null());
 scalar!(Value, Form::Union, Kind::Any, |values| values.json());
 scalar!(Box<str> as String, Form::Text, Kind::String, |values| values.string().map(Self::from));
 scalar!(Arc<str> as String, Form::Text, Kind::String, |values| values.string().map(Self::from));
+scalar!(Cow<'static, str> as String, Form::Text, Kind::String, |values| values.string().map(Self::from));
 scalar!(
     String,
     Form::Text,
@@ -100,7 +102,7 @@ scalar!(
     },
     |values| build::convert(values, String::build, |text| text.parse())
 );
-map_keys!(bool, char, String, Box<str>, Arc<str>);
+map_keys!(bool, char, String, Box<str>, Arc<str>, Cow<'static, str>);
 
 #[diagnostic::do_not_recommend]
 impl Typed for Map<String, Value> {
