@@ -75,6 +75,10 @@ pub enum ErrorKind {
     Tool,
     /// The ask reached one of its limits.
     Limit,
+    /// A bulk job's journal cannot be opened, read or written.
+    Journal,
+    /// A bulk job, or one of its batches, was cancelled.
+    Cancelled,
 }
 
 impl Error {
@@ -134,6 +138,12 @@ impl Error {
 
     pub(crate) fn with_cause(mut self, cause: impl Into<Cause>) -> Self {
         self.0.cause = Some(cause.into().into());
+        self
+    }
+
+    /// Puts what was being done before what went wrong.
+    pub(crate) fn doing(mut self, what: &str) -> Self {
+        self.0.message = format!("{what}: {}", self.0.message);
         self
     }
 

@@ -8,6 +8,8 @@ extern crate self as dpt;
 
 mod agent;
 mod ask;
+mod batch;
+pub mod bulk;
 mod codec;
 
 mod decode;
@@ -18,6 +20,9 @@ mod driver;
 mod error;
 
 mod function;
+
+#[cfg(feature = "journal")]
+pub mod journal;
 
 #[cfg(feature = "local")]
 mod local;
@@ -52,6 +57,8 @@ pub mod __private;
 pub use agent::{Agent, AgentBuilder, ModelSource};
 pub use ask::{Ask, PendingReply, parse, parse_async};
 
+pub use bulk::AskMany;
+
 pub use decode::{Problem, Repair};
 
 pub use error::{Error, ErrorKind, Result};
@@ -75,4 +82,6 @@ pub use tool::{Approval, DynamicTool, PendingCall};
 
 pub use usage::Usage;
 
+#[cfg(feature = "progress")]
+pub use indicatif;
 pub use {reqwest, schemars, serde, serde_json};

@@ -18,6 +18,11 @@ impl Route {
     fn new(model: Arc<dyn Model>) -> Self {
         Self { profile: Arc::new(model.profile()), model, prices: None }
     }
+
+    /// The prices of the route at this position. A fallback that brought its own is charged at those.
+    pub fn charged(&self, position: usize, in_settings: Option<Prices>) -> Option<Prices> {
+        if position == 0 { in_settings.or(self.prices) } else { self.prices.or(in_settings) }
+    }
 }
 
 /// What names a model: a model string, a [`Model`], or another [`Agent`], whose model is then shared.

@@ -13,7 +13,8 @@ use futures_util::future::BoxFuture;
 pub use parse::{parse, parse_async};
 pub(crate) use target::{Target, Verdict};
 
-use crate::driver::Driver;
+use crate::agent::Route;
+use crate::driver::{Clock, Driver, Pauses};
 use crate::model::{Preview, Sink};
 use crate::run::{Run, Setup};
 use crate::schema::Overrides;
@@ -31,12 +32,21 @@ pub struct Ask<S: ResponseSchema, D = String> {
     pub(crate) prompt: String,
     pub(crate) attachments: Vec<Attachment>,
     pub(crate) history: Vec<Message>,
+    pub(crate) detour: Option<Detour>,
+}
+
+/// How a bulk job comes between an ask and the agent's models.
+#[derive(Clone)]
+pub(crate) struct Detour {
+    pub routes: Arc<[Route]>,
+    pub pauses: Arc<Pauses>,
 }
 
 impl<S: ResponseSchema, D> Ask<S, D> {
     pub(crate) fn new(agent: Agent<D>, target: Target<S>, prompt: String) -> Self {
         let settings = Arc::clone(&agent.shared.settings);
-        Self { agent, target, settings, prompt, attachments: Vec::new(), history: Vec::new() }
+        let (attachments, history) = (Vec::new(), Vec::new());
+        Self { agent, target, settings, prompt, attachments, history, detour: None }
     }
 
     /// Adds an image or a PDF to the prompt.
@@ -65,7 +75,7 @@ impl<S: ResponseSchema, D> Ask<S, D> {
         run.model().preview(run.request())
     }
 
-    fn setup(&self) -> Result<Setup> {
+    pub(crate) fn setup(&self) -> Result<Setup> {
         self.settings.check()?;
         let contract = self.target.contract()?;
         Target::<S>::check_needs(&contract, &self.settings.injected)?;
@@ -73,7 +83,8 @@ impl<S: ResponseSchema, D> Ask<S, D> {
             .tools
             .iter()
             .try_for_each(|tool| tool.check_needs(&self.settings.injected))?;
-        let routes = Arc::clone(&self.agent.shared.routes);
+        let routes = self.detour.as_ref().map_or(&self.agent.shared.routes, |it| &it.routes);
+        let routes = Arc::clone(routes);
         Ok(Setup { routes, settings: Arc::clone(&self.settings), contract, options: S::OPTIONS })
     }
 
@@ -114,13 +125,14 @@ impl<S: ResponseSchema, D: 'static> Ask<S, D> {
             attachments.push(attachment.load().await?);
         }
         let run = Run::new(setup, conversation(self.history, self.prompt, attachments))?;
-        let driver = Driver::new(run, sink, self.agent.shared.name.as_deref());
+        let clock = Clock::start(self.detour.map(|detour| detour.pauses));
+        let driver = Driver::new(run, sink, clock, self.agent.shared.name.as_deref());
         let (output, record) = driver.finish(&self.target).await?;
         Ok(Reply::new(output, record, self.agent))
     }
 }
 
-fn conversation(
+pub(crate) fn conversation(
     mut history: Vec<Message>,
     prompt: String,
     attachments: Vec<Attachment>,
@@ -149,6 +161,7 @@ impl<S: ResponseSchema, D> Clone for Ask<S, D> {
             prompt: self.prompt.clone(),
             attachments: self.attachments.clone(),
             history: self.history.clone(),
+            detour: self.detour.clone(),
         }
     }
 }

@@ -51,6 +51,12 @@ impl<S: ResponseSchema> Target<S> {
         &mut self.overrides
     }
 
+    /// Applies the overrides once, for all the asks that are cloned from this one.
+    pub fn prepare(&mut self) -> Result<()> {
+        self.ready = Some(self.contract()?);
+        Ok(())
+    }
+
     pub fn contract(&self) -> Result<Arc<Contract>> {
         self.ready.clone().map_or_else(|| self.base.with(&self.overrides), Ok)
     }

@@ -1,12 +1,14 @@
 //! Carries out a [`Run`]: sends its requests, calls its tools and keeps its time. It decides nothing.
 
+mod clock;
 mod spans;
 mod tools;
 
+use std::pin::pin;
 use std::sync::Arc;
 use std::time::Duration;
 
-use tokio::time::Instant;
+pub(crate) use clock::{Clock, Pauses};
 use tracing::{Instrument, Span};
 
 use crate::ask::{Target, Verdict};
@@ -19,12 +21,12 @@ pub(crate) struct Driver {
     run: Run,
     sink: Option<Arc<Sink>>,
     span: Span,
-    started: Instant,
+    clock: Clock,
 }
 
 impl Driver {
-    pub fn new(run: Run, sink: Option<Arc<Sink>>, agent_name: Option<&str>) -> Self {
-        Self { span: spans::ask(&run, agent_name), run, sink, started: Instant::now() }
+    pub fn new(run: Run, sink: Option<Arc<Sink>>, clock: Clock, agent_name: Option<&str>) -> Self {
+        Self { span: spans::ask(&run, agent_name), run, sink, clock }
     }
 
     pub async fn finish<S: ResponseSchema>(
@@ -32,9 +34,9 @@ impl Driver {
         target: &Target<S>,
     ) -> Result<(S::Output, Record)> {
         let (timeout, span) = (self.run.settings().timeout, self.span.clone());
-        let outcome =
-            tokio::time::timeout(timeout, self.until_valid(target).instrument(span)).await;
-        let outcome = outcome.unwrap_or_else(|_| Err(self.timed_out()));
+        let clock = self.clock.clone();
+        let outcome = clock.within(timeout, pin!(self.until_valid(target).instrument(span))).await;
+        let outcome = outcome.unwrap_or_else(|| Err(self.timed_out()));
         spans::close_ask(&self.span, &self.run, outcome.as_ref().err());
         match outcome {
             Ok((decoded, merged)) => Ok(self.run.accept(decoded, merged)),
@@ -131,7 +133,7 @@ impl Driver {
     }
 
     fn time_left(&self) -> Duration {
-        self.run.settings().timeout.saturating_sub(self.started.elapsed())
+        self.run.settings().timeout.saturating_sub(self.clock.elapsed())
     }
 
     fn timed_out(&self) -> Error {

@@ -8,6 +8,8 @@ mod request;
 mod response;
 mod sink;
 
+use std::sync::Arc;
+
 pub use futures_util::future::BoxFuture;
 pub use profile::{Dialect, Profile};
 pub use request::{BuiltIn, Cache, Effort, Preview, Request, ToolChoice, WireSchema};
@@ -16,6 +18,7 @@ pub use sink::{Delta, Sink};
 pub(crate) use sink::{Expect, Note, Notes};
 
 use crate::Result;
+use crate::provider::HttpModel;
 
 /// Something that answers requests: an HTTP provider, the embedded model, a test double or your own.
 pub trait Model: Send + Sync + 'static {
@@ -38,9 +41,15 @@ pub trait Model: Send + Sync + 'static {
     fn preview(&self, request: &Request) -> Result<Preview> {
         Preview::of(self.id(), request)
     }
+
+    /// The model as one of dpt's own HTTP providers, whose batch API a bulk job may use.
+    #[doc(hidden)]
+    fn into_http(self: Arc<Self>) -> Option<Arc<HttpModel>> {
+        None
+    }
 }
 
-impl<M: Model + ?Sized> Model for std::sync::Arc<M> {
+impl<M: Model + ?Sized> Model for Arc<M> {
     fn id(&self) -> &str {
         (**self).id()
     }
@@ -59,5 +68,9 @@ impl<M: Model + ?Sized> Model for std::sync::Arc<M> {
 
     fn preview(&self, request: &Request) -> Result<Preview> {
         (**self).preview(request)
+    }
+
+    fn into_http(self: Arc<Self>) -> Option<Arc<HttpModel>> {
+        M::into_http(Arc::unwrap_or_clone(self))
     }
 }

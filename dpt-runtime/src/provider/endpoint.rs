@@ -50,7 +50,7 @@ impl Endpoint {
 }
 
 /// `base` with more path segments, each escaped.
-pub(super) fn joined(base: &Url, segments: &[&str]) -> Url {
+pub(crate) fn joined(base: &Url, segments: &[&str]) -> Url {
     let mut url = base.clone();
     if let Ok(mut path) = url.path_segments_mut() {
         path.pop_if_empty().extend(segments);

@@ -1,5 +1,6 @@
 //! The [`Model`] that joins a codec to the transport.
 
+use std::sync::Arc;
 use std::time::Duration;
 
 use reqwest::header::{HeaderMap, HeaderValue};
@@ -13,13 +14,15 @@ use crate::model::{BoxFuture, Preview, Request, Response, Sink};
 use crate::transport::{Answer, Frame, MASK, Outgoing, Transport, hide_headers};
 use crate::{Error, Model, Profile, Result};
 
-pub(crate) struct HttpModel {
-    codec: Codec,
+pub struct HttpModel {
+    pub(crate) codec: Codec,
     profile: Profile,
-    transport: Transport,
+    pub(crate) transport: Transport,
+    /// With the API's version.
+    pub(crate) base: Url,
     url: Url,
     stream_url: Url,
-    headers: HeaderMap,
+    pub(crate) headers: HeaderMap,
 }
 
 impl HttpModel {
@@ -50,7 +53,7 @@ impl HttpModel {
         }
         let transport = Transport::new(&codec.id, connection, key.as_ref(), &base)
             .with_auth_advice(auth_advice);
-        Self { codec, profile, transport, url, stream_url, headers }
+        Self { codec, profile, transport, base, url, stream_url, headers }
     }
 
     fn outgoing(&self, request: &Request, stream: bool) -> Result<Outgoing> {
@@ -159,6 +162,10 @@ impl Model for HttpModel {
                 codec::interpret(hide_headers(error, &request.extra_headers), request)
             })
         })
+    }
+
+    fn into_http(self: Arc<Self>) -> Option<Arc<Self>> {
+        Some(self)
     }
 
     fn preview(&self, request: &Request) -> Result<Preview> {

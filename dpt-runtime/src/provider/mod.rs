@@ -14,8 +14,9 @@ use secrecy::SecretString;
 use crate::codec::Codec;
 use crate::{Model, Result};
 use endpoint::Endpoint;
+pub(crate) use endpoint::joined;
 use families::Family;
-use http::HttpModel;
+pub(crate) use http::HttpModel;
 
 /// How to reach a provider, as far as the user said in code.
 #[derive(Clone, Default)]

@@ -35,10 +35,7 @@ impl Run {
 
     pub(super) fn spend(&mut self, usage: Usage) {
         self.record.usage += usage;
-        let (own, route) = (self.settings().prices, self.current_route().prices);
-        // A fallback that brought its own prices is charged at those.
-        let prices = if self.route == 0 { own.or(route) } else { route.or(own) };
-        if let Some(prices) = prices {
+        if let Some(prices) = self.current_route().charged(self.route, self.settings().prices) {
             *self.record.cost.get_or_insert(0.0) += prices.cost(&usage);
         }
     }

@@ -10,7 +10,14 @@ use crate::{Error, ErrorKind, Mode, Problem, Result};
 const FIRST_BACKOFF: Duration = Duration::from_millis(500);
 const LONGEST_BACKOFF: Duration = Duration::from_secs(8);
 /// A server that asks for a longer wait than this gets none, and the caller decides.
-const LONGEST_WAIT: Duration = Duration::from_secs(120);
+pub(crate) const LONGEST_WAIT: Duration = Duration::from_secs(120);
+
+/// The wait after a failure that `tries` others came before, when the server names none.
+pub(crate) fn backoff(tries: u32) -> Duration {
+    let full = FIRST_BACKOFF.saturating_mul(2u32.saturating_pow(tries)).min(LONGEST_BACKOFF);
+    // Shortened at random, so that asks that failed together do not return together.
+    full.mul_f64(1.0 - fastrand::f64() / 4.0)
+}
 
 impl Run {
     /// Gives the time to wait before sending [`Run::request`], or the error that ends the ask.
@@ -58,9 +65,7 @@ impl Run {
             return Err(error);
         }
 
-        // Shortened at random, so that asks that failed together do not return together.
-        let full = FIRST_BACKOFF.saturating_mul(2u32.saturating_pow(tries)).min(LONGEST_BACKOFF);
-        let wait = error.retry_after().unwrap_or_else(|| full.mul_f64(1.0 - fastrand::f64() / 4.0));
+        let wait = error.retry_after().unwrap_or_else(|| backoff(tries));
         if tries >= self.settings().transport_retries || wait >= time_left {
             if tries > 0 {
                 error.0.message += &format!(" (tried {} times)", u64::from(tries) + 1);

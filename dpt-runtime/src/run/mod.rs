@@ -16,9 +16,9 @@ mod response;
 use std::sync::Arc;
 
 pub use attempt::{Attempt, AttemptOutcome};
+pub(crate) use faults::{LONGEST_WAIT, backoff};
 use plan::{Offer, Plan, Refusals};
-use record::Body;
-pub(crate) use record::Record;
+pub(crate) use record::{Body, Record};
 
 use crate::agent::Route;
 use crate::decode::{Patch, Reading};

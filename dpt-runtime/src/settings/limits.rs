@@ -90,6 +90,12 @@ impl Prices {
         total / 1e6
     }
 
+    pub(crate) fn halved(self) -> Self {
+        let [input, output, cached, cache_write] =
+            [self.input, self.output, self.cached, self.cache_write].map(|price| price / 2.0);
+        Self { input, output, cached, cache_write }
+    }
+
     pub(crate) fn are_valid(&self) -> bool {
         [self.input, self.output, self.cached, self.cache_write]
             .iter()

@@ -57,7 +57,7 @@ pub(crate) struct Settings {
     pub prices: Option<Prices>,
     pub trace_content: bool,
     /// The first value that a setter could not take. Setters chain, so it is reported later.
-    mistake: Option<String>,
+    pub mistake: Option<String>,
 }
 
 impl Settings {

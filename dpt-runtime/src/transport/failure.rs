@@ -80,7 +80,7 @@ impl Transport {
         )
     }
 
-    pub(super) fn nonsense(&self, why: &str, body: &str) -> Error {
+    pub(crate) fn nonsense(&self, why: &str, body: &str) -> Error {
         let (why, said) = (self.quote(why), self.quote(body));
         let text = format!("sent a response that makes no sense{why}{said}; {CHECK_URL}");
         self.error(ErrorKind::Provider, &text).with_body(self.kept(body))

@@ -112,6 +112,11 @@ impl Transport {
         self.secrets.hide(text)
     }
 
+    /// [`Self::redact`] for a successful body that was read chunk by chunk.
+    pub fn redact_answer(&self, text: String) -> String {
+        self.secrets.hide_in_answer(text)
+    }
+
     /// Removes a secret that a stream spelt out over several events.
     pub fn redact_response(&self, response: &mut Response) {
         self.secrets.hide_in_response(response);

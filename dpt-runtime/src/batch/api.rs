@@ -1,0 +1,241 @@
+//! The three batch APIs behind one set of calls. None of the calls is repeated here.
+
+use std::sync::Arc;
+
+use bytes::Bytes;
+use reqwest::header::HeaderMap;
+use reqwest::{Method, Url};
+use serde::de::DeserializeOwned;
+
+use super::{Answer, ENVELOPE, Intent, Line, anthropic, gemini, openai};
+use crate::codec::Fault;
+use crate::model::{Request, Response};
+use crate::provider::{HttpModel, joined};
+use crate::run::feedback::clip;
+use crate::transport::Outgoing;
+use crate::{Error, Model, Result};
+
+/// The most pages that are read of a listing.
+pub(super) const MOST_PAGES: usize = 1000;
+
+#[derive(Clone, Copy, PartialEq)]
+enum Vendor {
+    OpenAi,
+    Anthropic,
+    Gemini,
+}
+
+pub(crate) struct Api {
+    pub(super) http: Arc<HttpModel>,
+    vendor: Vendor,
+    /// With the key.
+    headers: HeaderMap,
+}
+
+/// A creation that is ready to send. Any upload is done.
+pub(super) struct Staged {
+    pub url: Url,
+    pub body: Vec<Bytes>,
+    pub after: Option<String>,
+}
+
+pub(super) struct Ended {
+    pub inline: Vec<(String, Fate)>,
+    /// JSON Lines, always on the provider's own host.
+    pub files: Vec<Url>,
+    pub verdict: Verdict,
+}
+
+/// How a batch ended, and so what became of a request that has no result.
+pub(super) enum Verdict {
+    Completed,
+    Expired,
+    Cancelled,
+    Failed(String),
+}
+
+/// What became of one request.
+pub(super) enum Fate {
+    Answered(Answer),
+    /// An error report, and the status that it would have come with. 200 leaves that to the report.
+    Failed {
+        status: u16,
+        report: String,
+    },
+    Expired,
+    Cancelled,
+}
+
+impl Api {
+    pub fn of(model: &Arc<dyn Model>, extra_headers: &HeaderMap) -> Result<Self> {
+        let vendor = match model.id().split_once('/') {
+            Some(("openai" | "openai-chat", _)) => Some(Vendor::OpenAi),
+            Some(("anthropic", _)) => Some(Vendor::Anthropic),
+            Some(("gemini", _)) => Some(Vendor::Gemini),
+            _ => None,
+        };
+        let (vendor, http) = vendor.zip(Arc::clone(model).into_http()).ok_or_else(|| {
+            Error::config(format!(
+                "dpt has no batch API for `{}`; remove `.batch()`, or use a model string of \
+                 `openai`, `openai-chat`, `anthropic` or `gemini`",
+                model.id()
+            ))
+        })?;
+        let mut headers = http.headers.clone();
+        headers.extend(extra_headers.clone());
+        Ok(Self { http, vendor, headers })
+    }
+
+    pub(super) fn model(&self) -> &str {
+        self.http.id()
+    }
+
+    pub(super) fn most_lines(&self) -> usize {
+        match self.vendor {
+            Vendor::OpenAi => openai::MOST_LINES,
+            Vendor::Anthropic => anthropic::MOST_LINES,
+            Vendor::Gemini => usize::MAX,
+        }
+    }
+
+    pub(super) fn most_bytes(&self) -> usize {
+        let whole = match self.vendor {
+            Vendor::OpenAi => openai::MOST_BYTES,
+            Vendor::Anthropic => anthropic::MOST_BYTES,
+            Vendor::Gemini => gemini::MOST_BYTES,
+        };
+        whole - 2 * ENVELOPE
+    }
+
+    /// Whether a listing shows the token that a batch was made with.
+    pub(super) fn has_labels(&self) -> bool {
+        self.vendor != Vendor::Anthropic
+    }
+
+    /// The request's body, on one line.
+    pub(super) fn encode(&self, request: &Request) -> Result<Vec<Bytes>> {
+        let mut body = self.http.codec.encode(request, false)?;
+        // A replayed turn is as the server wrote it. In JSON, a raw line break is only white space.
+        for piece in body.iter_mut().filter(|piece| memchr::memchr2(b'\n', b'\r', piece).is_some())
+        {
+            *piece = piece.iter().copied().filter(|byte| !matches!(byte, b'\n' | b'\r')).collect();
+        }
+        Ok(body)
+    }
+
+    pub(super) fn decode(&self, request: &Request, answer: Answer) -> Result<Response> {
+        let Answer { body, request_id } = answer;
+        let (transport, mut decoder) = (&self.http.transport, self.http.codec.decoder(request));
+        let mut error = match decoder.body(&body) {
+            Ok(response) => return Ok(Response { request_id, ..response }),
+            Err(Fault::Reported(report)) => self.failure(200, &report),
+            Err(Fault::Malformed(why)) => transport.nonsense(why, &body),
+            Err(Fault::Unfinished) => transport.nonsense("the answer is not complete", &body),
+        };
+        (error.0.usage, error.0.request_id) = (decoder.usage(), request_id);
+        Err(error)
+    }
+
+    pub(super) fn failure(&self, status: u16, report: &str) -> Error {
+        self.http.transport.failure(status, report)
+    }
+
+    /// Does all that comes before the creation, and is safe to repeat.
+    pub(super) async fn stage(&self, token: &str, lines: &[Line]) -> Result<Staged> {
+        match self.vendor {
+            Vendor::OpenAi => openai::stage(self, token, lines).await,
+            Vendor::Anthropic => anthropic::stage(self, lines).await,
+            Vendor::Gemini => gemini::stage(self, token, lines).await,
+        }
+    }
+
+    /// Makes the batch, and gives its id.
+    pub(super) async fn create(&self, staged: &Staged) -> Result<String> {
+        #[derive(serde::Deserialize)]
+        struct Created {
+            id: Option<String>,
+            name: Option<String>,
+        }
+        let Created { id, name } =
+            self.call(self.post(staged.url.clone(), staged.body.clone())).await?;
+        let id = if self.vendor == Vendor::Gemini { name } else { id };
+        id.ok_or_else(|| self.http.transport.nonsense("the new batch has no id", ""))
+    }
+
+    /// The batches that may be the intended one, which has `count` requests.
+    pub(super) async fn find(&self, intent: &Intent, count: usize) -> Result<Vec<String>> {
+        let found = match self.vendor {
+            Vendor::OpenAi => openai::find(self, &intent.token).await,
+            Vendor::Anthropic => anthropic::find(self, intent.after.as_deref(), count).await,
+            Vendor::Gemini => gemini::find(self, &intent.token).await,
+        };
+        found?.ok_or_else(|| self.http.transport.nonsense("the list of batches has no end", ""))
+    }
+
+    /// `None` while the batch runs.
+    pub(super) async fn status(&self, id: &str) -> Result<Option<Ended>> {
+        match self.vendor {
+            Vendor::OpenAi => openai::status(self, id).await,
+            Vendor::Anthropic => anthropic::status(self, id).await,
+            Vendor::Gemini => gemini::status(self, id).await,
+        }
+    }
+
+    pub(super) async fn cancel(&self, id: &str) -> Result<()> {
+        let url = match self.vendor {
+            Vendor::OpenAi => self.url(&["batches", id, "cancel"]),
+            Vendor::Anthropic => self.url(&["messages", "batches", id, "cancel"]),
+            Vendor::Gemini => gemini::resource(self, &format!("{id}:cancel")),
+        };
+        self.http.transport.send(self.post(url, vec!["{}".into()])).await.map(drop)
+    }
+
+    /// Reads one line of a file of results.
+    pub(super) fn fate(&self, line: &str) -> serde_json::Result<(String, Fate)> {
+        match self.vendor {
+            Vendor::OpenAi => openai::fate(line),
+            Vendor::Anthropic => anthropic::fate(line),
+            Vendor::Gemini => gemini::fate(line),
+        }
+    }
+
+    pub(super) fn url(&self, segments: &[&str]) -> Url {
+        joined(&self.http.base, segments)
+    }
+
+    pub(super) fn get(&self, url: Url) -> Outgoing {
+        Outgoing { method: Method::GET, ..self.post(url, Vec::new()) }
+    }
+
+    /// A request that carries the key only if it goes to the provider's own host.
+    pub(super) fn post(&self, url: Url, body: Vec<Bytes>) -> Outgoing {
+        let is_own = url.origin() == self.http.base.origin();
+        let headers = if is_own { self.headers.clone() } else { HeaderMap::new() };
+        Outgoing { method: Method::POST, url, headers, body }
+    }
+
+    pub(super) async fn call<T: DeserializeOwned>(&self, outgoing: Outgoing) -> Result<T> {
+        let body = self.text(outgoing).await?;
+        serde_json::from_str(&body)
+            .map_err(|why| self.http.transport.nonsense(&why.to_string(), &body))
+    }
+}
+
+/// The lines' bodies, each between what `open` makes of its id and `close`, with `between` them.
+pub(super) fn framed(
+    lines: &[Line],
+    open: impl Fn(&str) -> String,
+    close: &'static str,
+    between: &'static str,
+) -> impl Iterator<Item = Bytes> {
+    lines.iter().enumerate().flat_map(move |(position, line)| {
+        let opening =
+            if position == 0 { open(&line.id) } else { format!("{between}{}", open(&line.id)) };
+        std::iter::once(opening.into()).chain(line.body.iter().cloned()).chain([close.into()])
+    })
+}
+
+/// A server's words about a failed batch, fit for one line of a message.
+pub(super) fn quoted(words: &str) -> String {
+    format!("{:?}", clip(words, 500))
+}

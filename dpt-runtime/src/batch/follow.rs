@@ -1,0 +1,210 @@
+//! Waits for a batch to end, and deals its results out to the asks.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+use std::time::Duration;
+
+use tokio::sync::oneshot;
+use tokio::time::sleep;
+
+use super::api::{Api, Ended, Fate, Verdict};
+use super::{Answer, Delivery, Intent, Ledger, Options};
+use crate::bulk::Control;
+use crate::error::Remedy;
+use crate::run::LONGEST_WAIT;
+use crate::{Error, ErrorKind, Result};
+
+/// The tries of a call before anything is paid for.
+pub(super) const SHORT_PATIENCE: u32 = 5;
+/// The tries of a call about a running batch: an hour's outage, at the default interval.
+pub(super) const LONG_PATIENCE: u32 = 120;
+const FIRST_WAIT: Duration = Duration::from_secs(1);
+
+/// The asks that wait for a batch, by the ids of their requests.
+pub(super) type Waiting = HashMap<String, oneshot::Sender<Delivery>>;
+
+/// What all of a job's dealings with batches share.
+pub(super) struct Office {
+    pub api: Api,
+    pub options: Options,
+    pub ledger: Option<Arc<dyn Ledger>>,
+    pub control: Arc<Control>,
+}
+
+struct Results {
+    batch: String,
+    /// Only those of the requests that were expected.
+    fates: HashMap<String, Fate>,
+    verdict: Verdict,
+}
+
+impl Office {
+    /// Follows the intent's batch or, if that is unknown, each candidate until one turns out to be it.
+    pub async fn follow(
+        self: Arc<Self>,
+        intent: Intent,
+        candidates: Vec<String>,
+        waiting: Waiting,
+    ) {
+        let results = match &intent.id {
+            Some(id) => self.results(id, true, &waiting).await.map(Some),
+            None => self.identify(&candidates, &waiting).await,
+        };
+        let mut results = match results {
+            Ok(results) => results,
+            // The ledger keeps the batch, for a later run to try again.
+            Err(error) => return self.control.stop(error),
+        };
+
+        let answers = || {
+            let fates = results.iter().flat_map(|results| &results.fates);
+            let answers = fates.filter_map(|(id, fate)| match fate {
+                Fate::Answered(answer) => Some((id.clone(), answer.clone())),
+                _ => None,
+            });
+            answers.collect()
+        };
+        self.close(&intent, answers).await;
+        for (id, sender) in waiting {
+            let delivery = results.as_mut().map_or(Delivery::Unsent, |it| self.delivery(it, &id));
+            // No ask waits for a request whose input has changed since an earlier run.
+            let _ = sender.send(delivery);
+        }
+    }
+
+    pub async fn close(&self, intent: &Intent, answers: impl FnOnce() -> Vec<(String, Answer)>) {
+        if let Some(ledger) = &self.ledger
+            && let Err(error) = ledger.close(&intent.token, answers()).await
+        {
+            self.control.stop(error);
+        }
+    }
+
+    /// A batch with no label shows whose it is only by the ids in its results.
+    async fn identify(&self, candidates: &[String], waiting: &Waiting) -> Result<Option<Results>> {
+        for id in candidates {
+            tracing::info!(batch = id, "waiting to see whether this batch is the job's own");
+            let results = self.control.unless_cancelled(self.results(id, false, waiting)).await;
+            let results = results.inspect_err(|_| {
+                tracing::warn!(batch = id, "not cancelling a batch that may be someone else's");
+            })??;
+            if !results.fates.is_empty() {
+                return Ok(Some(results));
+            }
+        }
+        Ok(None)
+    }
+
+    async fn results(&self, id: &str, is_ours: bool, waiting: &Waiting) -> Result<Results> {
+        let fetching = async {
+            let Ended { inline, files, verdict } = self.until_ended(id, is_ours).await?;
+            let mut results = Results { batch: id.to_owned(), fates: HashMap::new(), verdict };
+            results.add(inline, waiting);
+            for file in &files {
+                let download = || self.api.download(file, waiting.len());
+                results.add(self.patiently(LONG_PATIENCE, download).await?, waiting);
+            }
+            tracing::info!(batch = id, results = results.fates.len(), "a batch has ended");
+            Ok(results)
+        };
+        fetching.await.or_else(|error: Error| match error.status() {
+            // Keeping a batch that has gone for good would stop every later run too.
+            Some(404 | 410) => {
+                let verdict = Verdict::Failed(format!("it is gone, or another account's: {error}"));
+                Ok(Results { batch: id.to_owned(), fates: HashMap::new(), verdict })
+            }
+            _ => Err(error.doing(&format!("cannot get the results of the batch {id:?}"))),
+        })
+    }
+
+    async fn until_ended(&self, id: &str, mut may_cancel: bool) -> Result<Ended> {
+        let mut looks = 0;
+        loop {
+            if let Some(ended) = self.patiently(LONG_PATIENCE, || self.api.status(id)).await? {
+                return Ok(ended);
+            }
+            let wait = sleep(self.pause(looks));
+            looks = looks.saturating_add(1);
+            if !may_cancel {
+                wait.await;
+            } else if self.control.unless_cancelled(wait).await.is_err() {
+                // A batch that has just ended refuses this. Either way its results are fetched.
+                if let Err(error) = self.patiently(SHORT_PATIENCE, || self.api.cancel(id)).await {
+                    tracing::warn!(batch = id, "cannot cancel the batch: {error}");
+                }
+                (looks, may_cancel) = (0, false);
+            }
+        }
+    }
+
+    fn delivery(&self, results: &mut Results, id: &str) -> Delivery {
+        let verdict = match results.fates.remove(id) {
+            Some(Fate::Answered(answer)) => return Delivery::Answer(answer),
+            Some(Fate::Failed { status, report }) => {
+                return Delivery::Failure(self.api.failure(status, &report));
+            }
+            Some(Fate::Expired) => &Verdict::Expired,
+            Some(Fate::Cancelled) => &Verdict::Cancelled,
+            None => &results.verdict,
+        };
+        let (kind, what) = match verdict {
+            Verdict::Cancelled if self.control.is_cancelled() => {
+                return Delivery::Failure(Error::stopped());
+            }
+            Verdict::Cancelled => {
+                (ErrorKind::Cancelled, "was cancelled before this request ran".into())
+            }
+            Verdict::Expired => (ErrorKind::Timeout, "expired before this request ran".into()),
+            Verdict::Completed => (ErrorKind::Provider, "has no result for this request".into()),
+            Verdict::Failed(why) => (ErrorKind::Provider, format!("failed: {why}")),
+        };
+        let (model, batch) = (self.api.model(), &results.batch);
+        let message =
+            format!("the batch {batch:?} of `{model}` {what}; run the job again to resubmit it");
+        Delivery::Failure(Error::new(kind, message))
+    }
+
+    /// Makes a call that is safe to repeat, up to `patience` times.
+    pub async fn patiently<T, F>(&self, patience: u32, call: impl Fn() -> F) -> Result<T>
+    where
+        F: Future<Output = Result<T>>,
+    {
+        let mut tries = 0;
+        loop {
+            let wait = match call().await {
+                Ok(value) => return Ok(value),
+                Err(error) => self.wait_after(error, tries, patience)?,
+            };
+            sleep(wait).await;
+            tries += 1;
+        }
+    }
+
+    /// The time before the next try, or the error if there is to be none.
+    pub fn wait_after(&self, error: Error, tries: u32, patience: u32) -> Result<Duration> {
+        // Someone who has cancelled the job is waiting for it to end.
+        let patience = if self.control.is_cancelled() { SHORT_PATIENCE } else { patience };
+        if error.0.remedy != Remedy::Retry || tries + 1 >= patience {
+            return Err(error);
+        }
+        let wait = error.retry_after().map_or(self.pause(tries), |wait| wait.min(LONGEST_WAIT));
+        tracing::warn!(?wait, "a call to the batch API failed and will be repeated: {error}");
+        Ok(wait)
+    }
+
+    fn pause(&self, earlier: u32) -> Duration {
+        FIRST_WAIT.saturating_mul(2u32.saturating_pow(earlier)).min(self.options.poll_interval)
+    }
+}
+
+impl Results {
+    /// An answer wins over anything else that is said about its request.
+    fn add(&mut self, fates: Vec<(String, Fate)>, waiting: &Waiting) {
+        for (id, fate) in fates {
+            if waiting.contains_key(&id) && !matches!(self.fates.get(&id), Some(Fate::Answered(_)))
+            {
+                self.fates.insert(id, fate);
+            }
+        }
+    }
+}

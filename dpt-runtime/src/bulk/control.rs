@@ -1,0 +1,141 @@
+//! How a job is stopped, and how its parts hear of that.
+
+use std::fmt;
+use std::pin::pin;
+use std::sync::{Arc, Mutex};
+use std::time::Duration;
+
+use futures_util::future::{Either, select};
+use futures_util::task::AtomicWaker;
+use tokio::sync::watch;
+
+use super::lock;
+use crate::{Error, ErrorKind, Result};
+
+/// How long an aborted job waits for the answers that are on their way.
+const GRACE: Duration = Duration::from_secs(2);
+
+#[derive(Default)]
+pub(crate) struct Control {
+    phase: watch::Sender<Phase>,
+    reason: Mutex<Option<Error>>,
+    /// The task that polls the job.
+    pub consumer: AtomicWaker,
+}
+
+/// Each includes those before it.
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+enum Phase {
+    #[default]
+    Running,
+    Stopped,
+    Aborted,
+    Cancelled,
+}
+
+impl Control {
+    /// No more requests are sent. Those that are being paid for are waited for.
+    pub fn stop(&self, reason: Error) {
+        self.enter(Phase::Stopped, reason);
+    }
+
+    /// [`Self::stop`], and direct requests get only a moment to finish.
+    pub fn abort(&self, reason: Error) {
+        self.enter(Phase::Aborted, reason);
+    }
+
+    /// [`Self::abort`], and provider batches are cancelled.
+    pub fn cancel(&self) {
+        self.enter(Phase::Cancelled, Error::new(ErrorKind::Cancelled, "the job was cancelled"));
+    }
+
+    fn enter(&self, next: Phase, reason: Error) {
+        lock(&self.reason).get_or_insert(reason);
+        self.phase.send_modify(|phase| *phase = next.max(*phase));
+        self.consumer.wake();
+    }
+
+    pub fn is_stopped(&self) -> bool {
+        *self.phase.borrow() >= Phase::Stopped
+    }
+
+    pub fn is_cancelled(&self) -> bool {
+        *self.phase.borrow() >= Phase::Cancelled
+    }
+
+    /// The first reason that the job was stopped for.
+    pub fn take_reason(&self) -> Option<Error> {
+        lock(&self.reason).take()
+    }
+
+    pub async fn unless_stopped<T>(&self, work: impl Future<Output = T>) -> Result<T> {
+        if self.is_stopped() {
+            return Err(Error::stopped());
+        }
+        first(work, self.until(Phase::Stopped)).await
+    }
+
+    pub async fn unless_aborted<T>(&self, work: impl Future<Output = T>) -> Result<T> {
+        let patience = async {
+            self.until(Phase::Aborted).await;
+            tokio::time::sleep(GRACE).await;
+        };
+        first(work, patience).await
+    }
+
+    pub async fn unless_cancelled<T>(&self, work: impl Future<Output = T>) -> Result<T> {
+        first(work, self.until(Phase::Cancelled)).await
+    }
+
+    async fn until(&self, wanted: Phase) {
+        // It cannot fail, since `self` holds the sender.
+        let _ = self.phase.subscribe().wait_for(|phase| *phase >= wanted).await;
+    }
+}
+
+async fn first<T>(work: impl Future<Output = T>, end: impl Future<Output = ()>) -> Result<T> {
+    match select(pin!(work), pin!(end)).await {
+        Either::Left((output, _)) => Ok(output),
+        Either::Right(_) => Err(Error::stopped()),
+    }
+}
+
+/// The cause of an error that is no fault of its ask.
+#[derive(Debug)]
+struct Stopped;
+
+impl fmt::Display for Stopped {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("the job has stopped")
+    }
+}
+
+impl std::error::Error for Stopped {}
+
+impl Error {
+    /// Ends an ask whose job has stopped. Its input gets no outcome.
+    pub(crate) fn stopped() -> Self {
+        Self::new(ErrorKind::Cancelled, "the ask was given up").with_cause(Stopped)
+    }
+
+    pub(crate) fn is_stopped(&self) -> bool {
+        self.0.cause.as_ref().is_some_and(|cause| cause.is::<Stopped>())
+    }
+}
+
+/// Cancels a job from another task or thread. See [`AskMany::cancel`](super::AskMany::cancel).
+#[derive(Clone)]
+pub struct Canceller(pub(super) Arc<Control>);
+
+impl Canceller {
+    /// Cancels the job.
+    pub fn cancel(&self) {
+        self.0.cancel();
+    }
+}
+
+impl fmt::Debug for Canceller {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Canceller").finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,128 @@
+//! The work on one input, from its prompt to its outcome.
+
+use std::panic::AssertUnwindSafe;
+use std::sync::Arc;
+
+use futures_util::FutureExt;
+
+use super::seat::Gate;
+use super::{Input, Outcome};
+use crate::batch::Place;
+#[cfg(feature = "journal")]
+use crate::journal::{Journal, Recalled};
+use crate::run::LONGEST_WAIT;
+use crate::{Ask, Error, ErrorKind, Reply, ResponseSchema, Result};
+
+/// How the work on an input ended.
+pub(super) enum Ending<T, D> {
+    Outcome(Outcome<T, D>),
+    /// The job stopped first.
+    Unfinished,
+    /// The job is only after earlier failures, and this is none.
+    #[cfg(feature = "journal")]
+    PassedOver,
+}
+
+pub(super) struct Item<S: ResponseSchema, D> {
+    key: String,
+    index: u64,
+    gate: Arc<Gate>,
+    /// The ask, or why there is none.
+    ask: Result<Ask<S, D>>,
+}
+
+impl<S: ResponseSchema, D: 'static> Item<S, D> {
+    pub fn new(
+        template: &Ask<S, D>,
+        gate: &Arc<Gate>,
+        place: Option<Arc<Place>>,
+        index: u64,
+        input: Input,
+    ) -> Self {
+        let Input { key, prompt, attachments } = input;
+        let ask = prompt.map_err(Error::config).map(|prompt| Ask {
+            prompt,
+            attachments,
+            detour: Some(gate.detour(place)),
+            ..template.clone()
+        });
+        Self { key, index, gate: Arc::clone(gate), ask }
+    }
+
+    pub async fn run(self) -> Ending<S::Output, D> {
+        let Self { key, index, gate, ask } = self;
+        match carry_out(ask, &key, &gate).await {
+            Some(result) => Ending::Outcome(Outcome { key, index, result, from_journal: false }),
+            None => Ending::Unfinished,
+        }
+    }
+
+    /// [`Self::run`], unless the journal has the outcome. A new one is stored before it is given.
+    #[cfg(feature = "journal")]
+    pub fn run_with(
+        self,
+        journal: Arc<Journal>,
+    ) -> impl Future<Output = Ending<S::Output, D>> + use<S, D> {
+        // Claimed now, so that of two inputs with one key it is the later that fails.
+        let claim = journal.claim(&self.key);
+        async move {
+            let Self { key, index, gate, ask } = self;
+            let (result, from_journal) = match journal.recall(claim, ask).await {
+                Ok(Recalled::Stored(result)) => (result, true),
+                Ok(Recalled::Refused(error)) => (Err(error), false),
+                Ok(Recalled::PassedOver) => return Ending::PassedOver,
+                Ok(Recalled::Missing(ask, fingerprint)) => {
+                    let Some(result) = carry_out(ask, &key, &gate).await else {
+                        return Ending::Unfinished;
+                    };
+                    let storing =
+                        journal.store(&key, fingerprint, result.as_ref().map(|it| &it.record));
+                    // What was paid for is given all the same.
+                    if let Err(error) = storing.await {
+                        gate.control.stop(error);
+                    }
+                    (result, false)
+                }
+                Err(error) => {
+                    gate.control.stop(error);
+                    return Ending::Unfinished;
+                }
+            };
+            Ending::Outcome(Outcome { key, index, result, from_journal })
+        }
+    }
+}
+
+/// The result of the ask, or `None` if the job stopped, maybe because of it.
+async fn carry_out<S: ResponseSchema, D: 'static>(
+    ask: Result<Ask<S, D>>,
+    key: &str,
+    gate: &Gate,
+) -> Option<Result<Reply<S::Output, D>>> {
+    let asking = match ask {
+        Ok(ask) => AssertUnwindSafe(ask.drive(None)).catch_unwind(),
+        Err(error) => return Some(Err(error)),
+    };
+    // A batch is paid for once it is submitted, so its asks are always waited for.
+    let caught = match gate.batches {
+        Some(_) => asking.await,
+        None => gate.control.unless_aborted(asking).await.ok()?,
+    };
+    let model = gate.lanes[0].0.model.id();
+    match caught.unwrap_or_else(|payload| Err(Error::panicked(model, &*payload))) {
+        Err(error) if error.is_stopped() => None,
+        Err(error) if dooms_the_rest(&error) => {
+            gate.control.abort(error.doing(&format!("the job stopped at {key:?}")));
+            None
+        }
+        result => Some(result),
+    }
+}
+
+fn dooms_the_rest(error: &Error) -> bool {
+    match error.kind() {
+        ErrorKind::Auth | ErrorKind::Quota => true,
+        ErrorKind::RateLimited => error.retry_after().is_some_and(|wait| wait > LONGEST_WAIT),
+        _ => false,
+    }
+}

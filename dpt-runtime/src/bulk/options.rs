@@ -1,0 +1,96 @@
+//! How a job is run, as opposed to what it asks.
+
+use std::sync::Arc;
+
+use super::Control;
+use super::job::Job;
+use super::meter::Meter;
+use super::seat::Gate;
+use super::throttle::{Rates, Throttle};
+use crate::agent::Route;
+use crate::batch::{self, Batches};
+use crate::run::Run;
+use crate::{Ask, Message, ResponseSchema, Result};
+
+#[derive(Debug, Clone)]
+pub(super) struct Options {
+    pub concurrency: usize,
+    pub ordered: bool,
+    pub rates: Rates,
+    pub batched: bool,
+    pub batch: batch::Options,
+    #[cfg(feature = "journal")]
+    pub journal: crate::journal::Options,
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        Self {
+            concurrency: 16,
+            ordered: false,
+            rates: Rates::default(),
+            batched: false,
+            batch: batch::Options::default(),
+            #[cfg(feature = "journal")]
+            journal: crate::journal::Options::default(),
+        }
+    }
+}
+
+impl Options {
+    /// Finds what would fail every ask, opens the journal, and reattaches to running batches.
+    pub async fn start<S: ResponseSchema, D: 'static>(
+        self,
+        mut template: Ask<S, D>,
+        control: Arc<Control>,
+        meter: Arc<Meter>,
+    ) -> Result<Job<S, D>> {
+        template.target.prepare()?;
+        Run::new(template.setup()?, vec![Message::user("")])?;
+        let routes = self.priced_routes(&template);
+        // The job looks after these for all its asks together.
+        let settings = Arc::make_mut(&mut template.settings);
+        (settings.prices, settings.limits.cost) = (None, None);
+
+        let headers = &template.settings.extra_headers;
+        let api = self.batched.then(|| batch::Api::of(&routes[0].model, headers)).transpose()?;
+        #[cfg(feature = "journal")]
+        let journal = self.journal.open(template.setup()?).await?;
+        #[cfg(feature = "journal")]
+        let ledger = journal.as_ref().map(|journal| journal.ledger());
+        #[cfg(not(feature = "journal"))]
+        let ledger = None;
+
+        let (batches, clerk) = match api {
+            Some(api) => {
+                let control = Arc::clone(&control);
+                Some(Batches::start(api, self.batch, self.concurrency, ledger, control).await?)
+            }
+            None => None,
+        }
+        .unzip();
+        let paced = |route| (route, Throttle::new(self.concurrency, self.rates));
+        let gate = Gate { control, meter, lanes: routes.into_iter().map(paced).collect(), batches };
+        let mut job = Job::new(template, gate, &self);
+        job.clerk = clerk;
+        #[cfg(feature = "journal")]
+        {
+            job.journal = journal;
+        }
+        Ok(job)
+    }
+
+    /// The agent's routes, each with the prices that its requests are charged at.
+    fn priced_routes<S: ResponseSchema, D>(&self, template: &Ask<S, D>) -> Vec<Route> {
+        let routes = template.agent.shared.routes.iter().enumerate();
+        let priced = routes.map(|(position, route)| {
+            let prices = route.charged(position, template.settings.prices);
+            let is_discounted = self.batched && position == 0;
+            Route {
+                prices: prices.map(|it| if is_discounted { it.halved() } else { it }),
+                ..route.clone()
+            }
+        });
+        priced.collect()
+    }
+}

@@ -1,0 +1,37 @@
+//! Puts outcomes back in the order of their inputs.
+
+use std::collections::BTreeMap;
+
+// How far the job may run ahead of a slow input.
+const MOST_ITEMS: usize = 4096;
+const MOST_BYTES: usize = 256 << 20;
+
+pub(super) struct Reorder<T> {
+    next: u64,
+    /// Each with its size in bytes.
+    early: BTreeMap<u64, (Box<T>, usize)>,
+    bytes: usize,
+}
+
+impl<T> Reorder<T> {
+    pub fn new() -> Self {
+        Self { next: 0, early: BTreeMap::new(), bytes: 0 }
+    }
+
+    pub fn has_room(&self) -> bool {
+        self.early.len() < MOST_ITEMS && self.bytes < MOST_BYTES
+    }
+
+    pub fn insert(&mut self, index: u64, item: T, bytes: usize) {
+        self.bytes += bytes;
+        self.early.insert(index, (Box::new(item), bytes));
+    }
+
+    /// The next item, if it has come.
+    pub fn pop(&mut self) -> Option<T> {
+        let (item, bytes) = self.early.remove(&self.next)?;
+        self.next += 1;
+        self.bytes -= bytes;
+        Some(*item)
+    }
+}

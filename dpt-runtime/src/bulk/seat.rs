@@ -1,0 +1,155 @@
+//! Where a job comes between one ask and its models.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
+
+use super::Control;
+use super::meter::{Guess, Meter};
+use super::throttle::Throttle;
+use crate::agent::Route;
+use crate::ask::Detour;
+use crate::batch::{Batches, Place};
+use crate::driver::Pauses;
+use crate::error::Remedy;
+use crate::model::{BoxFuture, Request, Response, Sink};
+use crate::run::LONGEST_WAIT;
+use crate::{Error, ErrorKind, Model, Profile, Result};
+
+/// How many of an ask's 429s are put down to the job's pace, and so spend no `transport_retries`.
+const EXCUSED: u32 = 8;
+
+/// What the asks of a job share.
+pub(super) struct Gate {
+    pub control: Arc<Control>,
+    pub meter: Arc<Meter>,
+    /// The agent's routes with their prices settled, and the pace of each.
+    pub lanes: Vec<(Route, Throttle)>,
+    /// Takes the place of the first lane.
+    pub batches: Option<Arc<Batches>>,
+}
+
+impl Gate {
+    /// The routes of one ask. It has a `place` if the job uses batches.
+    pub fn detour(self: &Arc<Self>, place: Option<Arc<Place>>) -> Detour {
+        let pauses = Arc::<Pauses>::default();
+        let routes = self.lanes.iter().enumerate().map(|(lane, (route, _))| {
+            let seat = Seat {
+                gate: Arc::clone(self),
+                lane,
+                pauses: Arc::clone(&pauses),
+                place: place.clone().filter(|_| lane == 0),
+                turned_away: AtomicU32::new(0),
+            };
+            Route {
+                model: Arc::new(seat),
+                profile: Arc::clone(&route.profile),
+                prices: route.prices,
+            }
+        });
+        Detour { routes: routes.collect(), pauses }
+    }
+}
+
+/// One lane, as one ask sees it.
+struct Seat {
+    gate: Arc<Gate>,
+    lane: usize,
+    pauses: Arc<Pauses>,
+    place: Option<Arc<Place>>,
+    turned_away: AtomicU32,
+}
+
+impl Seat {
+    fn route(&self) -> &Route {
+        &self.gate.lanes[self.lane].0
+    }
+
+    async fn directly(&self, request: &Request) -> Result<Response> {
+        let Gate { control, meter, lanes, .. } = &*self.gate;
+        let ((route, throttle), guess) = (&lanes[self.lane], Guess::of(request));
+        loop {
+            let turned_away = self.turned_away.load(Relaxed);
+            let admission = async {
+                let _pause = self.pauses.begin();
+                let pass = throttle.admit(turned_away > 0, || meter.likely_tokens(guess)).await;
+                meter.admit(guess, route.prices).await.map(|tab| (pass, tab))
+            };
+            let (pass, tab) = control.unless_stopped(admission).await??;
+            if control.is_stopped() {
+                return Err(Error::stopped());
+            }
+
+            let result = route.model.respond(request, None).await;
+            pass.used(tab.settle(&result).total_tokens());
+            match &result {
+                Ok(_) => pass.speed_up(),
+                Err(error) if asks_to_slow_down(error) => {
+                    let is_excused = !pass.was_slowest && turned_away < EXCUSED;
+                    pass.slow_down(error.retry_after());
+                    self.turned_away.store(turned_away.saturating_add(1), Relaxed);
+                    if is_excused {
+                        continue;
+                    }
+                }
+                Err(_) => {}
+            }
+            return result;
+        }
+    }
+
+    async fn in_batch(
+        &self,
+        batches: &Batches,
+        place: &Place,
+        request: &Request,
+    ) -> Result<Response> {
+        let Gate { control, meter, .. } = &*self.gate;
+        let (guess, prices) = (Guess::of(request), self.route().prices);
+        let _pause = self.pauses.begin();
+        loop {
+            let ticket = batches.ticket(place, request).await?;
+            place.step_aside(ticket.size);
+            let tab = match ticket.is_paid_for() {
+                true => meter.open(guess, prices),
+                false => control.unless_stopped(meter.admit(guess, prices)).await??,
+            };
+            let result = batches.respond(place, ticket, request).await;
+            // Settled at once, since other requests may be waiting for the reserve.
+            match &result {
+                Some(result) => _ = tab.settle(result),
+                None => drop(tab),
+            }
+            place.come_back().await;
+            if let Some(result) = result {
+                return result;
+            }
+        }
+    }
+}
+
+fn asks_to_slow_down(error: &Error) -> bool {
+    error.kind() == ErrorKind::RateLimited
+        && error.0.remedy == Remedy::Retry
+        && error.retry_after().is_none_or(|wait| wait <= LONGEST_WAIT)
+}
+
+impl Model for Seat {
+    fn id(&self) -> &str {
+        self.route().model.id()
+    }
+
+    fn profile(&self) -> Profile {
+        Profile::clone(&self.route().profile)
+    }
+
+    fn respond<'a>(
+        &'a self,
+        request: &'a Request,
+        _: Option<&'a Sink>,
+    ) -> BoxFuture<'a, Result<Response>> {
+        match self.gate.batches.as_deref().zip(self.place.as_deref()) {
+            Some((batches, place)) => Box::pin(self.in_batch(batches, place, request)),
+            None => Box::pin(self.directly(request)),
+        }
+    }
+}

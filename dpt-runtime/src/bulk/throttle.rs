@@ -1,0 +1,158 @@
+//! Paces a job's requests to one model.
+//!
+//! A 429 holds all of them for the time that the server asks, and halves how many may be in flight.
+//! Each round of answers then adds one, up to the job's concurrency.
+
+use std::sync::Mutex;
+use std::time::Duration;
+
+use tokio::sync::Notify;
+use tokio::time::Instant;
+
+use super::lock;
+use crate::run::backoff;
+
+/// A late timer is made up for by this many seconds at most, so a lull never becomes a burst.
+const SLACK: f64 = 0.01;
+/// The most seconds that one request's tokens may hold up the next, whatever a server reports.
+const LONGEST_DEBT: f64 = 3600.0;
+
+/// What the user allows a minute.
+#[derive(Debug, Clone, Copy, Default)]
+pub(super) struct Rates {
+    pub requests: Option<u64>,
+    pub tokens: Option<u64>,
+}
+
+pub(super) struct Throttle {
+    widest: f64,
+    seconds_per_request: f64,
+    seconds_per_token: f64,
+    origin: Instant,
+    state: Mutex<State>,
+    /// Requests that were turned away go before new ones, so that none is unlucky for long.
+    returning: tokio::sync::Mutex<()>,
+    new: tokio::sync::Mutex<()>,
+    changed: Notify,
+}
+
+/// Times are in seconds from `origin`.
+#[derive(Default)]
+struct State {
+    window: f64,
+    in_flight: usize,
+    /// Goes up at each halving. The requests that were then in flight cannot cause another.
+    era: u64,
+    /// Halvings since the last answer.
+    setbacks: u32,
+    held_until: f64,
+    next_request: f64,
+    next_tokens: f64,
+}
+
+impl Throttle {
+    pub fn new(concurrency: usize, rates: Rates) -> Self {
+        let interval = |rate: Option<u64>| rate.map_or(0.0, |rate| 60.0 / rate as f64);
+        Self {
+            widest: concurrency as f64,
+            seconds_per_request: interval(rates.requests),
+            seconds_per_token: interval(rates.tokens),
+            origin: Instant::now(),
+            state: Mutex::new(State { window: concurrency as f64, ..State::default() }),
+            returning: tokio::sync::Mutex::default(),
+            new: tokio::sync::Mutex::default(),
+            changed: Notify::new(),
+        }
+    }
+
+    /// Waits until a request of about `tokens` may be sent.
+    pub async fn admit(&self, is_returning: bool, tokens: impl Fn() -> u64) -> Pass<'_> {
+        let turn = if is_returning { &self.returning } else { &self.new }.lock().await;
+        loop {
+            let changed = self.changed.notified();
+            let may_try = is_returning || self.returning.try_lock().is_ok();
+            match if may_try { self.try_admit(tokens()) } else { Err(Duration::MAX) } {
+                Ok(pass) => {
+                    drop(turn);
+                    self.changed.notify_waiters();
+                    return pass;
+                }
+                Err(wait) => _ = tokio::time::timeout(wait, changed).await,
+            }
+        }
+    }
+
+    /// A pass, or how long to wait unless something changes.
+    fn try_admit(&self, tokens: u64) -> Result<Pass<'_>, Duration> {
+        let (now, mut state) = (self.now(), lock(&self.state));
+        if state.in_flight >= state.window as usize {
+            return Err(Duration::MAX);
+        }
+        let due = state.held_until.max(state.next_request).max(state.next_tokens);
+        if due > now {
+            return Err(Duration::try_from_secs_f64(due - now).unwrap_or(Duration::MAX));
+        }
+        let charged = self.debt(tokens);
+        state.next_request = state.next_request.max(now - SLACK) + self.seconds_per_request;
+        state.next_tokens = state.next_tokens.max(now - SLACK) + charged;
+        state.in_flight += 1;
+        Ok(Pass { throttle: self, era: state.era, was_slowest: state.window < 2.0, charged })
+    }
+
+    fn debt(&self, tokens: u64) -> f64 {
+        (tokens as f64 * self.seconds_per_token).min(LONGEST_DEBT)
+    }
+
+    fn now(&self) -> f64 {
+        self.origin.elapsed().as_secs_f64()
+    }
+}
+
+/// The place of one request in flight.
+pub(super) struct Pass<'a> {
+    throttle: &'a Throttle,
+    era: u64,
+    /// The job could not have gone slower when the request was sent.
+    pub was_slowest: bool,
+    /// The seconds that its likely tokens were worth.
+    charged: f64,
+}
+
+impl Pass<'_> {
+    /// Replaces the likely tokens with those that were used.
+    pub fn used(&self, tokens: u64) {
+        lock(&self.throttle.state).next_tokens += self.throttle.debt(tokens) - self.charged;
+    }
+
+    pub fn speed_up(self) {
+        let mut state = lock(&self.throttle.state);
+        state.setbacks = 0;
+        if state.era == self.era {
+            state.window = (state.window + 1.0 / state.window).min(self.throttle.widest);
+        }
+    }
+
+    pub fn slow_down(self, asked: Option<Duration>) {
+        let (now, mut state) = (self.throttle.now(), lock(&self.throttle.state));
+        let mut hold = asked.unwrap_or_default();
+        if state.era == self.era {
+            hold = asked.unwrap_or_else(|| backoff(state.setbacks));
+            state.window = (state.window.min(state.in_flight as f64) / 2.0).max(1.0);
+            state.era += 1;
+            state.setbacks = state.setbacks.saturating_add(1);
+            tracing::warn!(
+                ?hold,
+                concurrency = state.window as u64,
+                "rate limited; slowing the job"
+            );
+        }
+        state.held_until = state.held_until.max(now + hold.as_secs_f64());
+    }
+}
+
+impl Drop for Pass<'_> {
+    fn drop(&mut self) {
+        lock(&self.throttle.state).in_flight -= 1;
+        self.throttle.changed.notify_waiters();
+    }
+}

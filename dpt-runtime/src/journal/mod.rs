@@ -1,0 +1,144 @@
+//! The file that lets a bulk job resume: see [`AskMany::journal`](crate::AskMany::journal).
+
+mod batches;
+mod entry;
+mod file;
+mod fingerprint;
+mod recall;
+mod store;
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use entry::{Failed, Succeeded};
+pub(crate) use fingerprint::Fingerprint;
+use fingerprint::Printer;
+pub(crate) use recall::Recalled;
+use rusqlite::params;
+use store::Store;
+
+use crate::batch::Ledger;
+use crate::run::{Record, Setup};
+use crate::{Error, Result};
+
+/// An input whose latest outcome was an error.
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct Failure {
+    /// The input's key.
+    pub key: String,
+    /// The error, with its kind, text, problems, attempts and usage.
+    pub error: Error,
+}
+
+/// The failures in a journal, in the order of their keys.
+///
+/// ```no_run
+/// for failure in dpt::journal::failures("invoices.journal")? {
+///     println!("{}: {}", failure.key, failure.error);
+/// }
+/// # Ok::<(), dpt::Error>(())
+/// ```
+///
+/// # Errors
+/// `Journal`, if the file is missing, is no journal, has a newer format or is in use by a job.
+pub fn failures(path: impl AsRef<Path>) -> Result<Vec<Failure>> {
+    let path = path.as_ref();
+    let connection = file::open(path, file::IfMissing::Fail)?;
+    let read = || {
+        let mut rows = connection.prepare("SELECT key, entry FROM failures ORDER BY key")?;
+        let rows = rows.query_map([], |row| Ok((row.get(0)?, row.get(1)?)))?;
+        rows.collect::<rusqlite::Result<Vec<(String, String)>>>()
+    };
+    let failures =
+        read().map_err(|cause| file::fault(path, &cause))?.into_iter().map(|(key, entry)| {
+            let damaged =
+                || file::error(path, format_args!("has a damaged entry for {key:?}; retry it"));
+            Failure { error: Failed::read(&entry).unwrap_or_else(damaged), key }
+        });
+    Ok(failures.collect())
+}
+
+#[derive(Debug, Clone, Default)]
+pub(crate) struct Options {
+    pub path: Option<PathBuf>,
+    pub retry_failures: bool,
+    pub only_failures: bool,
+}
+
+impl Options {
+    pub async fn open(&self, setup: Setup) -> Result<Option<Arc<Journal>>> {
+        let Some(path) = &self.path else {
+            return match self.retry_failures {
+                true => Err(Error::config(
+                    "earlier failures are known only from a journal; add `.journal(path)`",
+                )),
+                false => Ok(None),
+            };
+        };
+        let printer = Printer::new(&setup);
+        let store = Arc::new(Store::open(path.clone()).await?);
+        Ok(Some(Arc::new(Journal { store, printer, setup, options: self.clone() })))
+    }
+}
+
+/// The journal of a running job.
+pub(crate) struct Journal {
+    store: Arc<Store>,
+    printer: Printer,
+    /// What every ask of the job has in common.
+    setup: Setup,
+    options: Options,
+}
+
+impl Journal {
+    pub fn ledger(&self) -> Arc<dyn Ledger> {
+        Arc::clone(&self.store) as _
+    }
+
+    /// Writes an outcome, which is on the disk when the future ends.
+    ///
+    /// A failure leaves an earlier answer in place, since that may fit again.
+    pub fn store(
+        &self,
+        key: &str,
+        fingerprint: Fingerprint,
+        outcome: Result<&Record, &Error>,
+    ) -> impl Future<Output = Result<()>> + use<> {
+        let (key, is_answer) = (key.to_owned(), outcome.is_ok());
+        let is_paid_for = outcome.map_or_else(Error::usage, |record| record.usage).requests > 0;
+        let (insert, print, entry) = match outcome {
+            Ok(record) => (
+                "REPLACE INTO answers VALUES (?, ?, ?)",
+                fingerprint.answer,
+                Succeeded::write(record),
+            ),
+            Err(error) => (
+                "REPLACE INTO failures VALUES (?, ?, ?)",
+                fingerprint.failure,
+                Failed::write(error),
+            ),
+        };
+        self.store.write(move |connection| {
+            let entry =
+                entry.map_err(|cause| rusqlite::Error::ToSqlConversionFailure(cause.into()))?;
+            connection.prepare_cached(insert)?.execute(params![key, print, entry])?;
+            if is_answer {
+                forget_failure(connection, &key)?;
+            }
+            if is_paid_for {
+                batches::forget_answers(connection, &key)?;
+            }
+            Ok(())
+        })
+    }
+
+    /// Finishes the writes that were asked for, and frees the file.
+    pub fn close(&self) {
+        self.store.close();
+    }
+}
+
+fn forget_failure(connection: &rusqlite::Connection, key: &str) -> rusqlite::Result<()> {
+    connection.prepare_cached("DELETE FROM failures WHERE key = ?")?.execute([key]).map(drop)
+}
