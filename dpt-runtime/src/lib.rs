@@ -59,7 +59,7 @@ pub use ask::{Ask, PendingReply, parse, parse_async};
 
 pub use bulk::AskMany;
 
-pub use decode::{Problem, Repair};
+pub use decode::{Cited, Problem, Repair, Source};
 
 pub use error::{Error, ErrorKind, Result};
 

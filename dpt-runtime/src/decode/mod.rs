@@ -1,24 +1,31 @@
 //! Text to value: find the answer, read it, align it to its shape, and build the type.
 
 mod align;
+mod blocks;
+mod cited;
+mod decoder;
+mod find;
 pub(crate) mod names;
 mod number;
-mod part;
+mod patch;
 mod path;
 mod read;
+mod reasoning;
 mod survey;
 mod tape;
 pub(crate) mod thinking;
 mod tree;
 mod values;
 
-pub(crate) use part::decode_part;
+pub use cited::{Cited, Source};
+pub(crate) use patch::Patch;
 pub(crate) use thinking::split_thinking;
 pub use values::Values;
 
+use self::decoder::Decoder;
 use crate::Message;
 use crate::dialect::Lowering;
-use crate::schema::{Contract, Typed};
+use crate::schema::{Contract, ShapeId, Typed};
 
 /// Something wrong with an answer. Shown as "at `lines[2].quantity`: expected an integer, found "two"".
 #[derive(Debug, Clone, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
@@ -84,56 +91,49 @@ pub(crate) struct Rejection {
     pub patch: Option<Patch>,
 }
 
-/// A way to mend a rejected answer by asking for only the values that were wrong.
-pub(crate) struct Patch {
-    /// A small object with one field for each of those values, described by its path.
-    pub contract: std::sync::Arc<Contract>,
-}
-
-impl Patch {
-    /// The rejected answer with the new values in it, as JSON to decode again the way it first was.
-    ///
-    /// `lowering` is that of the patch's own schema.
-    pub fn merge(&self, _blocks: &[&str], _lowering: Lowering) -> Result<String, Rejection> {
-        unimplemented!()
+impl Rejection {
+    /// For a type that gave no value and no reason, which only a hand-written `Typed` can do.
+    fn unexplained() -> Self {
+        Self::of(vec![Problem::whole("the value does not fit its type")])
     }
 }
 
-/// Reads the text blocks of one response, or the arguments of one tool call.
+/// Reads the text blocks of one response.
 pub(crate) fn decode<T: Typed>(
     blocks: &[&str],
     reading: Reading<'_>,
 ) -> Result<Decoded<T>, Rejection> {
-    let text = blocks.concat();
-    let text = if text.trim().is_empty() { "{}" } else { &text };
-    let arena = read::whole(text, false).or_else(|_| read::whole(text, reading.repair)).map_err(
-        |fault| Rejection {
-            cut_off: fault.why == read::Why::CutOff,
-            problems: vec![Problem::whole(fault.describe(text))],
-            patch: None,
-        },
-    )?;
-    let tree = tree::Tree::new(text, arena);
-    let json = tree.at(0);
-    let json = json.get("data").filter(|_| reading.contract.wrapped).unwrap_or(json);
-    let mut aligner =
-        align::Aligner::new(&reading.contract.shapes, reading.lowering, reading.repair);
-    aligner.value(json, reading.contract.root);
-    let mut values = Values::new(&aligner.cells);
-    let value = T::build(&mut values);
-    aligner.problems.extend(values.rejected);
-    match value.filter(|_| aligner.problems.is_empty()) {
-        Some(value) => {
-            let repairs = path::locate(&aligner.cells, aligner.repairs, "", |path, message| {
-                Repair { path, message }
-            });
-            Ok(Decoded { value, repairs, block: Some(0), valid_blocks: 1 })
-        }
-        None => {
-            let problems = path::locate(&aligner.cells, aligner.problems, "", |path, message| {
-                Problem { path, message }
-            });
-            Err(Rejection { cut_off: false, problems, patch: None })
-        }
-    }
+    let (value, Decoded { repairs, block, valid_blocks, .. }) =
+        building(reading, |decoder| decoder.blocks(blocks))?;
+    Ok(Decoded { value, repairs, block, valid_blocks })
+}
+
+/// Reads the arguments of one tool call. Models send nothing, or `null`, for "no arguments".
+pub(crate) fn decode_arguments<T: Typed>(text: &str, reading: Reading<'_>) -> Result<T, Rejection> {
+    let text = if matches!(text.trim(), "" | "null") { "{}" } else { text };
+    decode(&[text], reading).map(|decoded| decoded.value)
+}
+
+/// Reads one value of any shape of the contract. Paths start at that value.
+pub(crate) fn decode_part<T: Typed>(
+    json: &str,
+    shape: ShapeId,
+    reading: Reading<'_>,
+) -> Result<T, Vec<Problem>> {
+    let built = building(reading, |decoder| decoder.part(json, shape));
+    built.map(|(value, ())| value).map_err(|rejection| rejection.problems)
+}
+
+/// The only generic step: gives the last value that `run` built without a problem.
+fn building<T: Typed, R>(
+    reading: Reading<'_>,
+    run: impl FnOnce(&mut Decoder<'_>) -> Result<R, Rejection>,
+) -> Result<(T, R), Rejection> {
+    let mut last = None;
+    let mut build = |values: &mut Values<'_>, keep: bool| {
+        let built = T::build(values).filter(|_| keep && values.rejected.is_empty());
+        built.map(|value| last = Some(value)).is_some()
+    };
+    let outcome = run(&mut Decoder::new(reading, &mut build))?;
+    Ok((last.ok_or_else(Rejection::unexplained)?, outcome))
 }

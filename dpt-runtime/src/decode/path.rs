@@ -26,7 +26,6 @@ struct Open<'t> {
 pub(super) fn locate<T>(
     cells: &[Cell<'_>],
     mut notes: Vec<Note<'_>>,
-    prefix: &str,
     make: impl Fn(String, String) -> T,
 ) -> Vec<T> {
     if notes.is_empty() {
@@ -34,7 +33,7 @@ pub(super) fn locate<T>(
     }
     notes.sort_by_key(|note| note.at);
     let mut located: Vec<(String, String)> = Vec::with_capacity(notes.len());
-    let mut walk = Walk::new(cells, prefix);
+    let mut walk = Walk::new(cells);
     for note in notes {
         let mut path = walk.path_of(note.at as usize);
         if let Some(key) = note.key {
@@ -57,8 +56,8 @@ pub(super) struct Walk<'a, 't> {
 }
 
 impl<'a, 't> Walk<'a, 't> {
-    pub fn new(cells: &'a [Cell<'t>], prefix: &str) -> Self {
-        Self { cells, next: 0, open: Vec::new(), path: prefix.to_owned() }
+    pub fn new(cells: &'a [Cell<'t>]) -> Self {
+        Self { cells, next: 0, open: Vec::new(), path: String::new() }
     }
 
     /// Positions have to come in order.

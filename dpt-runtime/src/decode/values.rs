@@ -8,6 +8,7 @@ use std::fmt::Display;
 
 use serde_json::{Map, Number, Value};
 
+use super::cited::Sources;
 use super::path::key_text;
 use super::tape::{Cell, Note, end_of};
 use crate::schema::{Enum, Struct, Tagging};
@@ -16,6 +17,7 @@ use crate::schema::{Enum, Struct, Tagging};
 pub struct Values<'a> {
     pub(super) cells: &'a [Cell<'a>],
     next: usize,
+    pub(super) sources: &'a Sources<'a>,
     pub(super) rejected: Vec<Note<'static>>,
 }
 
@@ -40,8 +42,8 @@ macro_rules! take {
 }
 
 impl<'a> Values<'a> {
-    pub(super) fn new(cells: &'a [Cell<'a>]) -> Self {
-        Self { cells, next: 0, rejected: Vec::new() }
+    pub(super) fn new(cells: &'a [Cell<'a>], sources: &'a Sources<'a>) -> Self {
+        Self { cells, next: 0, sources, rejected: Vec::new() }
     }
 
     #[cold]

@@ -76,7 +76,7 @@ async fn invoke(run: &Run, call: &ToolCall, context: &Context) -> Result<String,
     if let Some(approve) = &run.settings().approver {
         // The hook must judge what the tool will get, not the text that it was repaired from.
         let arguments =
-            decode::decode::<Value>(&[&call.arguments], reading).map_err(invalid)?.value;
+            decode::decode_arguments::<Value>(&call.arguments, reading).map_err(invalid)?;
         let pending = PendingCall { id: call.id.clone(), name: call.name.clone(), arguments };
         if let Approval::Refuse(why) = approve(pending).await {
             return Err(Failure::Retry(format!(

@@ -10,7 +10,7 @@ pub use approval::{Approval, PendingCall};
 use serde::Serialize;
 use serde_json::Value;
 
-use crate::decode::{Reading, Rejection, decode};
+use crate::decode::{Reading, Rejection, decode_arguments};
 use crate::function::{Failure, Injected, Needs, Outcome, ToolOutput};
 use crate::schema::{Contract, Options, Overrides};
 use crate::{Context, Result, Tool, Typed};
@@ -64,7 +64,7 @@ impl DynamicTool {
             blocks: T::BLOCKING,
             needs: T::needs,
             prepare: Box::new(|arguments, reading| {
-                let input = decode(&[arguments], reading)?.value;
+                let input = decode_arguments(arguments, reading)?;
                 Ok(Box::new(move |context| T::call(input, context)))
             }),
             mistake: None,
@@ -132,7 +132,7 @@ impl DynamicTool {
     {
         let call = Arc::new(call);
         let prepare: Prepare = Box::new(move |arguments, reading| {
-            let (input, call) = (decode(&[arguments], reading)?.value, Arc::clone(&call));
+            let (input, call) = (decode_arguments(arguments, reading)?, Arc::clone(&call));
             let name = reading.contract.name.clone();
             Ok(Box::new(move |_| {
                 let future = call(input);

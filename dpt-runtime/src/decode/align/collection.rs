@@ -188,10 +188,8 @@ impl<'t> Aligner<'t> {
     }
 
     /// A key is a string whatever its type, so reading a number or a boolean from one is no repair.
-    fn key(&mut self, json: Json<'t>, mut id: ShapeId) {
-        while let Kind::Newtype(inner) = self.shapes[id].kind {
-            id = inner;
-        }
+    fn key(&mut self, json: Json<'t>, id: ShapeId) {
+        let id = self.shapes.peeled(id);
         let (shape, text) = (&self.shapes[id], json.text());
         let is_text = json.is_string() || json.token() == Token::Bare;
         let fitted = is_text

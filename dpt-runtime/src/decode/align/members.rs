@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use super::{Aligner, Fit};
+use crate::decode::find::reports_error;
 use crate::decode::names::{Names, resembles};
 use crate::decode::tree::{Json, Quoted, Token};
 use crate::schema::ShapeId;
@@ -21,11 +22,17 @@ pub(super) enum Owner<'t> {
     Named(Names<'t>),
     /// A flattened map, or a field that an earlier member already gave its value.
     Other,
+    /// No field wants it, but the object keeps unknown keys.
+    Kept,
 }
 
 impl Member<'_> {
     pub fn is_free(&self) -> bool {
         matches!(self.owner, Owner::Nobody)
+    }
+
+    pub fn is_unknown(&self) -> bool {
+        matches!(self.owner, Owner::Nobody | Owner::Kept)
     }
 }
 
@@ -109,7 +116,7 @@ impl<'t> Aligner<'t> {
 
     /// Deals with the members that nothing took.
     pub(super) fn close_pool(&mut self, pool: &Pool<'t>) {
-        if self.free_members(pool).next().is_some() {
+        if self.members[pool.range.clone()].iter().any(Member::is_unknown) {
             self.leftovers(pool);
         }
         self.members.truncate(pool.range.start);
@@ -117,29 +124,36 @@ impl<'t> Aligner<'t> {
 
     #[cold]
     fn leftovers(&mut self, pool: &Pool<'t>) {
-        let free: Vec<_> = self.free_members(pool).copied().collect();
-        if pool.wanted && free.len() == pool.range.len() {
+        let (free, taken): (Vec<Member<'t>>, Vec<_>) =
+            self.members[pool.range.clone()].iter().copied().partition(Member::is_unknown);
+        let says_nothing = taken.iter().all(|member| member.value.token() == Token::Null);
+        if pool.wanted && (taken.is_empty() || says_nothing && reports_error(pool.json)) {
             let first = Quoted(free[0].name);
-            let why = format_args!("the object has none of the expected keys, but has {first}");
+            let why = format_args!("the object gives none of the expected keys, but has {first}");
             self.problem(pool.at, None, why);
         }
-        let named: Vec<_> = self.members[pool.range.clone()]
+        let named: Vec<_> = taken
             .iter()
             .filter_map(|member| match member.owner {
                 Owner::Named(names) => Some((names, member.value)),
                 _ => None,
             })
             .collect();
-        for Member { name, value, .. } in free {
+        for Member { name, value, owner, .. } in free {
+            let is_kept = matches!(owner, Owner::Kept);
             let meant = || {
                 let mut absent = pool.absent.iter().filter(|_| value.token() != Token::Null);
                 absent.find(|names| names.all().any(|known| resembles(known, name)))
             };
-            if let Some((names, first)) = named.iter().find(|(names, _)| names.has_restyled(name)) {
+            if let Some((names, first)) =
+                named.iter().find(|(names, _)| !is_kept && names.has_restyled(name))
+            {
                 self.repeated_key(pool.at, Some(names.name), *first, value);
             } else if let Some(names) = meant() {
                 let why = format_args!("unknown key; if it means `{}`, spell it so", names.name);
                 self.problem(pool.at, Some(name), why);
+            } else if is_kept {
+                self.fit.add(Fit { dropped: 1, ..Fit::default() });
             } else if pool.deny_unknown {
                 self.problem(pool.at, Some(name), format_args!("unknown key"));
             } else {
@@ -148,7 +162,24 @@ impl<'t> Aligner<'t> {
         }
     }
 
-    pub(in crate::decode) fn drop_key(&mut self, at: u32, key: &'t str) {
+    /// Deals with what else an object holds beside the `data` that was taken from it.
+    pub(in crate::decode) fn beside_data(&mut self, wrapper: Json<'t>) {
+        let mut data = None;
+        for (key, value) in wrapper.members() {
+            match (key.text(), data) {
+                (name, _) if !name.eq_ignore_ascii_case("data") => self.drop_key(0, name),
+                (_, Some(first)) => self.repeated_key(0, Some("data"), first, value),
+                (name, None) => {
+                    data = Some(value);
+                    if name != "data" {
+                        self.mend(0, format_args!("read the key {} as `data`", Quoted(name)));
+                    }
+                }
+            }
+        }
+    }
+
+    fn drop_key(&mut self, at: u32, key: &'t str) {
         self.fit.add(Fit { dropped: 1, ..Fit::default() });
         self.change(at, Some(key), format_args!("ignored an unknown key"));
     }

@@ -15,6 +15,7 @@ mod untagged;
 use std::collections::{HashMap, HashSet};
 use std::fmt::Arguments;
 
+pub(super) use self::collection::is_pairs;
 use self::members::Member;
 pub(super) use self::untagged::{Choice, Pick};
 use super::read::{MAX_DEPTH, Slips};
@@ -29,7 +30,7 @@ const MAX_STEPS: usize = 5 * MAX_DEPTH;
 
 /// How well a value fitted. Less is better, in the order of the fields.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
-struct Fit {
+pub(super) struct Fit {
     problems: u32,
     dropped: u32,
     repairs: u32,
@@ -37,6 +38,11 @@ struct Fit {
 
 impl Fit {
     const NONE: Self = Self { problems: 1, dropped: 0, repairs: 0 };
+
+    /// Whether it has no problem, and needed no more changes than `other`.
+    pub fn is_as_good_as(self, other: Self) -> bool {
+        self.problems == 0 && self.dropped <= other.dropped && self.repairs <= other.repairs
+    }
 
     fn add(&mut self, other: Self) {
         self.problems = self.problems.saturating_add(other.problems);
@@ -71,7 +77,7 @@ pub(super) struct Aligner<'t> {
     pub banned: HashSet<Pick>,
     /// The members of the objects being aligned, innermost last.
     members: Vec<Member<'t>>,
-    fit: Fit,
+    pub fit: Fit,
     /// How many trials are under way. A trial counts its notes and keeps none.
     trials: u32,
     tried: HashMap<(usize, ShapeId, bool), Fit>,

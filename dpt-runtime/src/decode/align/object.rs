@@ -55,9 +55,9 @@ impl<'t> Aligner<'t> {
             Kind::Newtype(inner) => self.spread(pool, *inner, later),
             Kind::Option(inner) => self.spread_option(pool, *inner, later),
             Kind::Map { key, value } => {
-                self.spread_map(pool, Some((*key, *value)), &shape.rules, later)
+                self.spread_map(pool, Some((*key, *value)), &shape.rules, later, Owner::Other)
             }
-            Kind::Any => self.spread_map(pool, None, &shape.rules, later),
+            Kind::Any => self.spread_map(pool, None, &shape.rules, later, Owner::Other),
             Kind::Cited(inner) => self.spread_cited(pool, *inner),
             Kind::Null => _ = self.put(Cell::Null),
             _ => {
@@ -74,7 +74,11 @@ impl<'t> Aligner<'t> {
         for (index, field) in of.fields.iter().enumerate() {
             if field.flatten {
                 let later = Later { fields: &of.fields[index + 1..], outer: Some(&outer) };
-                self.flattened_field(pool, field, later);
+                if field.keeps_unknown_keys() {
+                    self.spread_map(pool, None, &Rules::default(), later, Owner::Kept);
+                } else {
+                    self.flattened_field(pool, field, later);
+                }
             } else if let Some(value) = self.claim(pool, field.into()) {
                 self.given_field(value, field);
             } else if self.absent_field(pool.json, field) {
@@ -93,10 +97,7 @@ impl<'t> Aligner<'t> {
     }
 
     fn holds_null(&self, id: ShapeId) -> bool {
-        match self.shapes[id].kind {
-            Kind::Newtype(inner) => matches!(self.shapes[inner].kind, Kind::Option(_)),
-            ref kind => matches!(kind, Kind::Option(_)),
-        }
+        matches!(self.shapes[self.shapes.peeled(id)].kind, Kind::Option(_))
     }
 
     /// Gives whether the field may be left out.
@@ -104,7 +105,19 @@ impl<'t> Aligner<'t> {
         if field.default {
             return self.put(Cell::Defaulted);
         }
+        match self.shapes.core(field.shape) {
+            _ if !self.lowering.empty_may_be_missing || self.holds_null(field.shape) => {}
+            Kind::List { .. } => return self.empty(field.shape, Cell::List(0), "item"),
+            Kind::Map { .. } => return self.empty(field.shape, Cell::Map(0), "key"),
+            _ => {}
+        }
         self.absent(parent, &field.name, field.shape)
+    }
+
+    fn empty(&mut self, id: ShapeId, cell: Cell<'t>, of: &str) -> bool {
+        let rules = &self.shapes[self.shapes.peeled(id)].rules;
+        let allowed = self.check_length(self.here(), 0, of, rules);
+        self.put(if allowed { cell } else { Cell::Hole })
     }
 
     /// Writes the value of a key that is not there, and gives whether that is allowed.
@@ -193,12 +206,13 @@ impl<'t> Aligner<'t> {
         of: Option<(ShapeId, ShapeId)>,
         rules: &Rules,
         later: Later<'_>,
+        owner: Owner<'t>,
     ) {
         let mut entries = Vec::new();
         for index in pool.range.clone() {
             let member = self.members[index];
             if member.is_free() && !self.is_for_later(member.name, later) {
-                self.members[index].owner = Owner::Other;
+                self.members[index].owner = owner;
                 entries.push((member.key, member.value));
             }
         }

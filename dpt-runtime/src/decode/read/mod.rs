@@ -7,7 +7,7 @@ mod quotes;
 mod slips;
 mod string;
 
-pub(super) use quotes::starts_with_key;
+pub(super) use quotes::{OPENERS, starts_with_key};
 pub(super) use slips::Slips;
 
 use super::tree::{Arena, Node, Quoted, Token};
@@ -16,13 +16,14 @@ use super::tree::{Arena, Node, Quoted, Token};
 pub(super) const MAX_DEPTH: usize = 128;
 
 /// Offsets are 32 bits wide.
-pub(super) const MAX_BYTES: usize = 1 << 30;
+const MAX_BYTES: usize = 1 << 30;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(super) enum Why {
     CutOff,
     Placeholder,
     TooDeep,
+    TooLong,
     Syntax,
 }
 
@@ -43,6 +44,7 @@ impl Fault {
                 format!("line {line} has a placeholder where values belong; write them all out")
             }
             Why::TooDeep => format!("the answer nests more than {MAX_DEPTH} levels deep"),
+            Why::TooLong => format!("the reply is longer than {MAX_BYTES} bytes"),
             Why::Syntax => format!("invalid JSON on line {line}, at {}", Quoted(after)),
         }
     }
@@ -61,6 +63,9 @@ enum Place {
 
 /// Reads a text that is one value and nothing else.
 pub(super) fn whole(text: &str, tolerant: bool) -> Read<Arena> {
+    if text.len() > MAX_BYTES {
+        return Err(Fault { why: Why::TooLong, at: 0 });
+    }
     let mut arena = Arena::default();
     arena.nodes.reserve(text.len() / 8 + 4);
     let start = text.len() - text.trim_ascii_start().len();

@@ -3,7 +3,7 @@
 use super::gap::{starts_with_comment, starts_with_ellipsis};
 use super::{Place, number_length};
 
-pub(super) const OPENERS: [char; 5] = ['"', '\'', '“', '”', '‘'];
+pub(in crate::decode) const OPENERS: [char; 5] = ['"', '\'', '“', '”', '‘'];
 
 /// The characters that can end a string that `opener` began.
 pub(super) fn closers(opener: char) -> &'static [char] {

@@ -1,0 +1,84 @@
+//! A response with several text blocks: drafts and an answer, or one text in pieces.
+
+use std::ops::Range;
+
+use super::decoder::{Decoder, Outcome};
+use super::find::Grade;
+use super::{Decoded, Rejection};
+
+struct Block {
+    index: usize,
+    /// Its place in the joined text.
+    span: Range<usize>,
+    outcome: Outcome,
+}
+
+impl Decoder<'_> {
+    /// Takes the last block that is an attempt at the schema, unless the answer spans blocks.
+    pub(super) fn blocks(&mut self, texts: &[&str]) -> Result<Decoded<()>, Rejection> {
+        if let [text] = texts {
+            return decoded(self.text(text), Some(0), 1);
+        }
+        let text = texts.concat();
+        let joined = self.text(&text);
+        let mut blocks = Vec::new();
+        let mut start = 0;
+        for (index, text) in texts.iter().enumerate() {
+            let span = start..start + text.len();
+            start = span.end;
+            if span.end > joined.thought_end && !text.trim().is_empty() {
+                blocks.push(Block { index, span, outcome: self.text(text) });
+            }
+        }
+
+        let is_valid = |block: &&Block| block.outcome.result.is_ok();
+        let last_built = blocks.iter().rfind(is_valid).map(|block| block.index);
+        let Some(position) = choose(&blocks, &joined, &text) else {
+            let is_overwritten = joined.result.is_ok() && last_built.is_some();
+            return decoded(if is_overwritten { self.text(&text) } else { joined }, None, 1);
+        };
+        let valid = blocks[..=position].iter().filter(is_valid).count();
+        let Block { index, mut outcome, .. } = blocks.swap_remove(position);
+        if outcome.result.is_ok() && last_built != Some(index) {
+            outcome = self.text(texts[index]);
+        }
+        decoded(outcome, Some(index), valid)
+    }
+}
+
+/// The position of the block that decides; `None` when the joined text does.
+fn choose(blocks: &[Block], joined: &Outcome, text: &str) -> Option<usize> {
+    let is_split = blocks
+        .iter()
+        .any(|block| joined.span.start < block.span.start && block.span.start < joined.span.end);
+    let ends_valid = blocks.last()?.outcome.result.is_ok();
+    if is_split && joined.whole && (joined.grade == Grade::Attempt || !ends_valid) {
+        return None;
+    }
+    let attempt = blocks.iter().rposition(|block| block.outcome.grade == Grade::Attempt);
+    let position = attempt.or_else(|| {
+        blocks
+            .iter()
+            .rposition(|block| block.outcome.result.is_ok() && !is_mid_sentence(text, &block.span))
+    })?;
+    // Broken JSON after this block retracts it, and JSON that runs on around it makes it a fragment.
+    let (end, rest) = (blocks[position].span.end, &text[blocks[position].span.end..]);
+    let goes_on = rest.trim_start().starts_with([',', ']', '}']);
+    let is_broken = !joined.whole && joined.grade == Grade::Attempt;
+    let is_spoilt = is_broken && (goes_on || joined.span.start >= end);
+    (!is_spoilt).then_some(position)
+}
+
+/// Providers cut a sentence into blocks around a citation, which can leave a number on its own.
+fn is_mid_sentence(text: &str, span: &Range<usize>) -> bool {
+    let before = text[..span.start].strip_suffix(' ').unwrap_or_default();
+    before.ends_with(char::is_alphabetic) || text[span.end..].starts_with([' ', ',', '.'])
+}
+
+fn decoded(
+    outcome: Outcome,
+    block: Option<usize>,
+    valid_blocks: usize,
+) -> Result<Decoded<()>, Rejection> {
+    outcome.result.map(|repairs| Decoded { value: (), repairs, block, valid_blocks })
+}

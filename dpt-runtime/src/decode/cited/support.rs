@@ -1,0 +1,162 @@
+//! Whether a value occurs in a quote.
+
+use std::ops::Range;
+
+use memchr::memmem;
+
+use super::folded::Folded;
+use crate::decode::number::Decimal;
+use crate::decode::tape::Cell;
+use crate::schema::Form;
+
+/// What a quote has to show.
+pub(super) enum Claim<'a> {
+    Number(Decimal),
+    Text(&'a str),
+    /// The value is `None`, for which there may be nothing to quote.
+    Absence,
+    /// A value that has many spellings, such as a date, a variant or a struct.
+    Other,
+}
+
+impl<'a> Claim<'a> {
+    /// The claim of the value that the cells start with.
+    pub fn of(cells: &[Cell<'a>], form: Form) -> Self {
+        let is_wrapper = |cell: &&Cell<'_>| match **cell {
+            Cell::Variant(of, index) => {
+                of.untagged().any(|(at, _)| at == index as usize) && cell.parts() == 1
+            }
+            cell => matches!(cell, Cell::Some),
+        };
+        let number = match cells.iter().find(|cell| !is_wrapper(cell)) {
+            Some(Cell::Text(text)) if matches!(form, Form::Text | Form::Union | Form::Unknown) => {
+                return Self::Text(text);
+            }
+            Some(Cell::None | Cell::Absent) => return Self::Absence,
+            Some(Cell::Text(decimal)) => Decimal::parse(decimal),
+            Some(Cell::Integer(value)) => Decimal::of(value),
+            Some(Cell::Float(value)) => Decimal::of(value),
+            Some(Cell::Single(value)) => Decimal::of(value),
+            _ => None,
+        };
+        number.map_or(Self::Other, Self::Number)
+    }
+
+    /// Whether the value stands, as a whole word or number, at `span` of the text.
+    pub fn occurs_in(&self, text: &str, span: Range<usize>) -> bool {
+        match *self {
+            Self::Number(value) => has_number(text, span, value),
+            Self::Text(value) => has_text(text, span, value),
+            Self::Absence | Self::Other => true,
+        }
+    }
+}
+
+fn has_text(text: &str, span: Range<usize>, value: &str) -> bool {
+    let (quote, needle) = (&text[span.clone()], Folded::of(value).bytes);
+    let folded = Folded::of(quote);
+    let splits_word = |at: usize| {
+        let (before, after) = text.as_bytes().split_at(span.start + at);
+        let after_escape = matches!(before, [.., b'\\', _]);
+        before.last().zip(after.first()).is_some_and(|(before, after)| {
+            before.is_ascii_digit() && after.is_ascii_digit()
+                || before.is_ascii_alphabetic() && after.is_ascii_alphabetic() && !after_escape
+        })
+    };
+    needle.is_empty()
+        || memmem::find_iter(&folded.bytes, &needle).any(|at| {
+            let found = folded.unfold(at..at + needle.len(), quote);
+            !splits_word(found.start) && !splits_word(found.end)
+        })
+}
+
+/// Marks that only ever group digits.
+const GROUPERS: [char; 5] = ['\'', '’', '\u{a0}', '\u{202f}', '\u{2009}'];
+
+fn has_number(text: &str, span: Range<usize>, value: Decimal) -> bool {
+    const MAX_LENGTH: usize = 64;
+    let in_number = |letter: char| {
+        letter.is_ascii_digit() || ".,".contains(letter) || GROUPERS.contains(&letter)
+    };
+    let before =
+        text[..span.start].chars().rev().take(MAX_LENGTH).take_while(|&letter| in_number(letter));
+    let mut at = span.start - before.map(char::len_utf8).sum::<usize>();
+
+    while let Some(skip) =
+        text.get(at..span.end).and_then(|rest| rest.find(|letter: char| letter.is_ascii_digit()))
+    {
+        let start = at + skip;
+        let run_end = |from: usize| {
+            let run: usize = text[from..]
+                .chars()
+                .take(MAX_LENGTH)
+                .take_while(|&letter| in_number(letter))
+                .map(char::len_utf8)
+                .sum();
+            from + text[from..from + run]
+                .trim_end_matches(|letter: char| !letter.is_ascii_digit())
+                .len()
+        };
+        at = run_end(start);
+        // A space may group digits too, or stand between two numbers.
+        let ends = std::iter::successors(Some(at), |&end| {
+            let goes_on = matches!(text.as_bytes()[end..], [b' ', b'0'..=b'9', ..]);
+            (goes_on && end - start < MAX_LENGTH).then(|| run_end(end + 1))
+        });
+        if ends.filter(|&end| end > span.start).any(|end| reads_as(text, start..end, value)) {
+            return true;
+        }
+    }
+    false
+}
+
+fn reads_as(text: &str, span: Range<usize>, value: Decimal) -> bool {
+    let (mut before, digits, after) = (&text[..span.start], &text[span.clone()], &text[span.end..]);
+    let is_fraction = before.strip_suffix('.').is_some_and(|rest| {
+        rest.chars()
+            .next_back()
+            .is_none_or(|letter| letter.is_whitespace() || "$€£(-".contains(letter))
+    });
+    let readings: Vec<String> = if is_fraction {
+        before = &before[..before.len() - 1];
+        vec![format!("0.{digits}")]
+    } else {
+        ['.', ','].into_iter().filter_map(|point| plain(digits, point)).collect()
+    };
+
+    let lead = before.strip_suffix(['$', '€', '£', '¥', '₹']).unwrap_or(before);
+    // After a letter or a digit, a dash is a hyphen.
+    let has_minus = lead
+        .strip_suffix(['-', '−', '–'])
+        .is_some_and(|rest| !rest.ends_with(char::is_alphanumeric));
+    let may_be_negative = has_minus
+        || lead.ends_with('(') && after.starts_with(')')
+        || after.strip_prefix('-').is_some_and(|rest| !rest.starts_with(char::is_alphanumeric));
+    if if value.negative { !may_be_negative } else { has_minus } {
+        return false;
+    }
+    let equals = |digits: &str| Decimal::parse(digits) == Some(value.magnitude());
+    if readings.is_empty() && !digits.contains(' ') {
+        // A date, a version or a list: each part is a number of its own.
+        return digits.split(|letter: char| !letter.is_ascii_digit()).any(equals);
+    }
+    readings.iter().any(|reading| equals(reading))
+}
+
+/// The digits without their grouping, if they make a number that has `point` as its decimal mark.
+fn plain(digits: &str, point: char) -> Option<String> {
+    let (whole, fraction) = digits.split_once(point).unwrap_or((digits, ""));
+    let groups: Vec<_> = whole.split(|letter: char| !letter.is_ascii_digit()).collect();
+    let is_grouped = match groups[..] {
+        [] | [_] => true,
+        // In India, all groups but the last have two digits.
+        [first, ref middle @ .., last] => {
+            (1..=3).contains(&first.len())
+                && !first.starts_with('0')
+                && last.len() == 3
+                && [2, 3].iter().any(|size| middle.iter().all(|group| group.len() == *size))
+        }
+    };
+    (is_grouped && fraction.bytes().all(|byte| byte.is_ascii_digit()))
+        .then(|| format!("{}.{fraction}", groups.concat()))
+}

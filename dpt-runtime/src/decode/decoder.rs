@@ -1,0 +1,197 @@
+//! Takes one text through all the stages, with no knowledge of the type but a function to build it.
+
+use std::collections::{BTreeSet, HashSet};
+use std::ops::Range;
+
+use super::align::{Aligner, Choice, Pick};
+use super::cited::Sources;
+use super::find::{Document, Found, Grade, Miss, Opened, Subject};
+use super::path::locate;
+use super::read::{self, Slips};
+use super::tape::{Cell, Note};
+use super::tree::{Json, Tree};
+use super::{Patch, Problem, Reading, Rejection, Repair, Values, reasoning};
+use crate::schema::ShapeId;
+
+/// How often untagged enums may move on to other variants after their types refused a value.
+const MAX_RETRIES: usize = 8;
+
+/// Builds the type, keeps it if told to and if it is valid, and gives whether it did.
+type Build<'a> = &'a mut dyn FnMut(&mut Values<'_>, bool) -> bool;
+
+pub(super) struct Decoder<'a> {
+    reading: Reading<'a>,
+    sources: Sources<'a>,
+    build: Build<'a>,
+}
+
+/// What became of one text.
+pub(super) struct Outcome {
+    pub result: Result<Vec<Repair>, Rejection>,
+    pub grade: Grade,
+    /// Whether the answer was read to its end, valid or not.
+    pub whole: bool,
+    pub span: Range<usize>,
+    pub thought_end: usize,
+}
+
+impl<'a> Decoder<'a> {
+    pub fn new(reading: Reading<'a>, build: Build<'a>) -> Self {
+        Self { reading, sources: Sources::new(reading.sources), build }
+    }
+
+    fn aligner<'t>(&self) -> Aligner<'t>
+    where
+        'a: 't,
+    {
+        Aligner::new(&self.reading.contract.shapes, self.reading.lowering, self.reading.repair)
+    }
+
+    pub fn text(&mut self, text: &str) -> Outcome {
+        let document = Document::read(text);
+        let mut aligner = self.aligner();
+        let Found { answer, span, grade } =
+            document.find(self.reading.contract.into(), &mut aligner);
+        let result = answer.as_ref().map_err(|miss| miss.reject(text)).and_then(|opened| {
+            let is_among_text = !document.is_strict() && span.len() < text.trim_ascii().len();
+            self.answer(aligner, opened, is_among_text, (text, &span))
+        });
+        Outcome { result, grade, whole: answer.is_ok(), span, thought_end: document.thought_end() }
+    }
+
+    pub fn part(&mut self, text: &str, shape: ShapeId) -> Result<(), Rejection> {
+        let arena = read::whole(text, false).or_else(|_| read::whole(text, true));
+        let tree = Tree::new(text, arena.map_err(|fault| Miss::Broken(fault).reject(text))?);
+        let json = tree.at(0);
+        let align = |aligner: &mut _| align_all(aligner, json, shape, json.all_slips());
+        match self.settle(self.aligner(), &align) {
+            Ok(_) => Ok(()),
+            Err(aligner) => Err(rejection(aligner)),
+        }
+    }
+
+    fn answer<'t>(
+        &mut self,
+        aligner: Aligner<'t>,
+        opened: &Opened<'t>,
+        is_among_text: bool,
+        (text, span): (&str, &Range<usize>),
+    ) -> Result<Vec<Repair>, Rejection>
+    where
+        'a: 't,
+    {
+        if let Some(flaw) = opened.flaw {
+            return Err(Rejection::of(vec![Problem::whole(flaw.describe())]));
+        }
+        let subject = Subject::from(self.reading.contract);
+        let align = |aligner: &mut Aligner<'t>| {
+            if is_among_text {
+                aligner.mend(0, format_args!("took the answer out of the text around it"));
+            }
+            opened.repairs.iter().for_each(|repair| aligner.mend(0, format_args!("{repair}")));
+            if let Some(wrapper) = opened.wrapper {
+                aligner.beside_data(wrapper);
+            }
+            align_all(aligner, opened.json, subject.root, opened.slips);
+        };
+        match self.settle(aligner, &align) {
+            Ok(Aligner { cells, repairs, .. }) => {
+                let thought = self.reading.reasoning;
+                if let Some(merge) =
+                    thought.and_then(|it| reasoning::merge(subject.shapes, &cells, it))
+                {
+                    // If a validator refuses it, the value without the reasoning stands.
+                    self.run(&merge.applied_to(&cells), true);
+                }
+                Ok(locate(&cells, repairs, |path, message| Repair { path, message }))
+            }
+            Err(aligner) => {
+                let patch = Patch::is_worth_trying(span.len(), &aligner.problems).then(|| {
+                    let mut traced = self.aligner();
+                    traced.origins = Some(Vec::new());
+                    align(&mut traced);
+                    Patch::new(self.reading, text, span.clone(), &traced, &aligner.problems)
+                });
+                Err(Rejection { patch: patch.flatten(), ..rejection(aligner) })
+            }
+        }
+    }
+
+    /// Aligns and builds. Gives the aligner of the value that was kept, or the one with the problems.
+    #[expect(clippy::result_large_err, reason = "both sides are the same type")]
+    fn settle<'t>(
+        &mut self,
+        mut first: Aligner<'t>,
+        align: &dyn Fn(&mut Aligner<'t>),
+    ) -> Result<Aligner<'t>, Aligner<'t>>
+    where
+        'a: 't,
+    {
+        align(&mut first);
+        let (built, rejected) = self.run(&first.cells, first.problems.is_empty());
+        if built {
+            return Ok(first);
+        }
+        // Only the type knows that a string is no date; then a later variant may be the one meant.
+        let mut banned = HashSet::new();
+        let mut more = first.problems.is_empty() && ban(&mut banned, &first.choices, &rejected);
+        for _ in 0..MAX_RETRIES {
+            if !more {
+                break;
+            }
+            let mut next = self.aligner();
+            next.banned.clone_from(&banned);
+            align(&mut next);
+            if !next.fit.is_as_good_as(first.fit) {
+                break;
+            }
+            match self.run(&next.cells, true) {
+                (true, _) => return Ok(next),
+                (false, rejected) => more = ban(&mut banned, &next.choices, &rejected),
+            }
+        }
+        first.problems.extend(rejected);
+        Err(first)
+    }
+
+    /// Builds the type. With problems already on record, that is only for the sake of its validators.
+    fn run(&mut self, cells: &[Cell<'_>], is_sound: bool) -> (bool, Vec<Note<'static>>) {
+        let mut values = Values::new(cells, &self.sources);
+        ((self.build)(&mut values, is_sound), values.rejected)
+    }
+}
+
+/// Aligns a value, and lists those of `slips` that were in no value of the answer.
+fn align_all<'t>(aligner: &mut Aligner<'t>, json: Json<'t>, shape: ShapeId, slips: Slips) {
+    aligner.cells.reserve(json.size() as usize * 2 / 3 + 4);
+    aligner.value(json, shape);
+    if slips != Slips::NONE {
+        aligner.list_slips(0, slips.without(aligner.listed));
+    }
+    if slips.has(Slips::BARE_VALUE) && !aligner.repair {
+        aligner.mend(0, format_args!("a value has no quotes"));
+    }
+}
+
+/// Bans the innermost choice around each rejected value. Gives whether there was any.
+fn ban(banned: &mut HashSet<Pick>, choices: &[Choice], rejected: &[Note<'_>]) -> bool {
+    let mut unexplained: BTreeSet<u32> = rejected.iter().map(|note| note.at).collect();
+    let before = banned.len();
+    for choice in choices {
+        while let Some(&at) = unexplained.range(choice.cells.clone()).next() {
+            unexplained.remove(&at);
+            banned.insert(choice.pick);
+        }
+    }
+    banned.len() > before
+}
+
+fn rejection(aligner: Aligner<'_>) -> Rejection {
+    if aligner.problems.is_empty() {
+        return Rejection::unexplained();
+    }
+    Rejection::of(locate(&aligner.cells, aligner.problems, |path, message| Problem {
+        path,
+        message,
+    }))
+}

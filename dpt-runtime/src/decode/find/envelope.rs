@@ -1,0 +1,270 @@
+//! Takes the answer out of what it came in: `{"data": …}`, a tool call, a string, a named wrapper.
+
+use super::Subject;
+use crate::decode::align::{Aligner, is_pairs};
+use crate::decode::names::same_but_for_style;
+use crate::decode::read::Slips;
+use crate::decode::survey::Sort;
+use crate::decode::tree::{Json, Token};
+use crate::schema::Kind;
+
+const MAX_LAYERS: usize = 6;
+
+/// A value without its envelopes.
+pub(in crate::decode) struct Opened<'t> {
+    pub json: Json<'t>,
+    /// The `{"data": …}` that it was in.
+    pub wrapper: Option<Json<'t>>,
+    pub repairs: Vec<&'static str>,
+    /// Those of the JSON inside strings that were opened.
+    pub slips: Slips,
+    /// Why it is no answer, whether or not it would fit.
+    pub flaw: Option<Flaw>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(in crate::decode) enum Flaw {
+    Schema,
+    Excuse,
+    TwoReadings,
+    LoneItem,
+}
+
+impl Flaw {
+    pub fn describe(self) -> &'static str {
+        match self {
+            Self::Schema => "this is the schema itself; expected a value that fits it",
+            Self::Excuse => "this is a report of an error, and no answer",
+            Self::TwoReadings => "expected `data` to be the only key of the outer object",
+            Self::LoneItem => "expected a list under `data`, found an object with no `data`",
+        }
+    }
+}
+
+impl<'t> Subject<'t> {
+    /// The aligner is only tried, never written to.
+    pub fn open(self, json: Json<'t>, aligner: &mut Aligner<'t>) -> Opened<'t> {
+        let mut opened =
+            Opened { json, wrapper: None, repairs: Vec::new(), slips: Slips::NONE, flaw: None };
+        // Whatever such a type is sent in the form that was asked for is its own.
+        if !self.wrapped && self.shapes.is_open(self.root) && json.token() != Token::Array {
+            return opened;
+        }
+        for _ in 0..MAX_LAYERS {
+            let Some(inner) = self.peel(&mut opened, aligner) else { break };
+            opened.json = inner;
+        }
+        if self.wrapped && opened.wrapper.is_none() {
+            opened.repairs.push("took a value that was not under `data`");
+            opened.flaw = opened.flaw.or_else(|| self.bare_flaw(opened.json));
+        }
+        opened
+    }
+
+    fn peel(self, opened: &mut Opened<'t>, aligner: &mut Aligner<'t>) -> Option<Json<'t>> {
+        let json = opened.json;
+        let takes = |sort| self.shapes.takes(self.root, sort);
+        if opened.wrapper.is_some() && (json.token() != Token::Object || takes(Sort::Object)) {
+            return None;
+        }
+        let (inner, repair) = match json.token() {
+            Token::Object => return self.peel_object(opened, aligner),
+            Token::Array if !takes(Sort::Array) && !is_pairs(json) => {
+                let item = json.only_item().filter(|item| item.token() == Token::Object)?;
+                (item, "took the only item of a list")
+            }
+            _ if json.looks_encoded() => {
+                let inner = json.decoded()?;
+                if takes(Sort::Text) && !(self.wrapped && inner.get("data").is_some()) {
+                    return None;
+                }
+                opened.slips = opened.slips.with(inner.all_slips());
+                (inner, "read the JSON inside a string")
+            }
+            _ => return None,
+        };
+        opened.repairs.push(repair);
+        Some(inner)
+    }
+
+    fn peel_object(self, opened: &mut Opened<'t>, aligner: &mut Aligner<'t>) -> Option<Json<'t>> {
+        let json = opened.json;
+        if self.wrapped && opened.wrapper.is_none() {
+            let is_data = |(key, _): &(Json<'_>, _)| key.text().eq_ignore_ascii_case("data");
+            if let Some((_, data)) = json.members().find(is_data) {
+                return self.unwrap_data(data, opened, aligner);
+            }
+        }
+        let (key, value) = json.members().next()?;
+        if json.members().all(|(key, _)| is_envelope_key(key.text())) {
+            if self.is_schema(json) {
+                opened.flaw = Some(Flaw::Schema);
+                return None;
+            }
+            if let Some(inner) = self.payload(json) {
+                opened.repairs.push("took the answer out of a tool call or a copy of the schema");
+                return Some(inner);
+            }
+        }
+        let is_wrapper =
+            value.size() + 2 == json.size() && self.wraps(json, key.text(), value, aligner);
+        is_wrapper.then(|| {
+            opened.repairs.push("took the answer out of an object that only wrapped it");
+            value
+        })
+    }
+
+    fn unwrap_data(
+        self,
+        data: Json<'t>,
+        opened: &mut Opened<'t>,
+        aligner: &mut Aligner<'t>,
+    ) -> Option<Json<'t>> {
+        let json = opened.json;
+        if data.size() + 2 != json.size() {
+            // With other keys beside it, `data` may be a key of the bare value.
+            let has_others = json.members().any(|(key, _)| key.text() != "data");
+            let may_be_bare =
+                self.shapes.is_open(self.root) || self.shapes.own_keys(self.item(), json) > 0;
+            if has_others && may_be_bare && aligner.fits(json, self.root) {
+                let is_attempt = data.is_container() && self.shapes.is_open(self.root)
+                    || self.shapes.own_keys(self.item(), data) > 0;
+                if aligner.fits(data, self.root) {
+                    opened.flaw = Some(Flaw::TwoReadings);
+                } else if !is_attempt {
+                    return None;
+                }
+            }
+            let is_void = data.token() == Token::Null || data.is_container() && data.size() == 1;
+            if is_void && reports_error(json) {
+                opened.flaw = Some(Flaw::Excuse);
+            }
+        }
+        opened.wrapper = Some(json);
+        Some(data)
+    }
+
+    fn bare_flaw(self, json: Json<'t>) -> Option<Flaw> {
+        if json.token() != Token::Object || !self.shapes.is_open(self.item()) {
+            None
+        } else if reports_error(json) {
+            Some(Flaw::Excuse)
+        } else {
+            (self.item() != self.root).then_some(Flaw::LoneItem)
+        }
+    }
+
+    fn knows(self, key: &str) -> bool {
+        self.shapes.knows(self.item(), key)
+    }
+
+    /// Whether an object made of envelope keys is a JSON Schema.
+    fn is_schema(self, json: Json<'t>) -> bool {
+        match json.get("properties") {
+            Some(properties) if properties.token() == Token::Object => {
+                let is_foreign = |key| json.get(key).is_some() && !self.knows(key);
+                properties.members().all(|(_, value)| describes(value))
+                    && (is_foreign("properties") || is_foreign("required") && properties.size() > 1)
+                    && (properties.size() > 1 || describes(json))
+            }
+            _ => describes(json) && self.shapes.own_keys(self.item(), json) == 0,
+        }
+    }
+
+    /// What a tool call, or a schema that was filled in, carries.
+    fn payload(self, json: Json<'t>) -> Option<Json<'t>> {
+        let mut carried = json.members().filter(|(key, value)| {
+            let inner = if value.looks_encoded() { value.decoded() } else { Some(*value) };
+            is_payload_key(key.text())
+                && !self.knows(key.text())
+                && inner.is_some_and(|inner| {
+                    let is_call = inner.members().any(|(key, _)| is_payload_key(key.text()));
+                    is_call || self.is_attempt(inner)
+                })
+        });
+        let (_, payload) = carried.next()?;
+        carried.next().is_none().then_some(payload)
+    }
+
+    /// Whether an object's one key is a label for the answer, and no part of it.
+    fn wraps(self, json: Json<'t>, key: &str, value: Json<'t>, aligner: &mut Aligner<'t>) -> bool {
+        const LABELS: [&str; 13] = [
+            "data",
+            "result",
+            "results",
+            "response",
+            "output",
+            "answer",
+            "final_answer",
+            "value",
+            "values",
+            "items",
+            "list",
+            "json",
+            "payload",
+        ];
+        let (shapes, item) = (self.shapes, self.item());
+        let names = [Some(self.name), shapes[self.root].name.as_deref()];
+        if !LABELS
+            .into_iter()
+            .chain(names.into_iter().flatten())
+            .any(|name| same_but_for_style(name, key))
+        {
+            return false;
+        }
+        if !self.knows(key) {
+            let may_be_own = shapes.takes(self.root, Sort::Object) && aligner.fits(json, self.root);
+            return !may_be_own || shapes.own_keys(item, value) > 0;
+        }
+        // A field that could hold an object makes this an outer value that lacks its other fields.
+        let could_hold_it = shapes.any_key(item, &|names, shape| {
+            names.has_restyled(key)
+                && shape.is_some_and(|shape| match shapes.core(shape) {
+                    Kind::List { item, .. } => shapes.takes(*item, Sort::Object),
+                    Kind::Tuple(_) => value.get("item_0").is_some(),
+                    _ => shapes.takes(shape, Sort::Object),
+                })
+        });
+        !could_hold_it && shapes.own_keys(item, value) > 0
+    }
+}
+
+fn is_payload_key(key: &str) -> bool {
+    matches!(key, "arguments" | "parameters" | "input" | "args" | "params" | "properties")
+        || matches!(key, "function" | "function_call" | "functionCall" | "tool_call" | "tool_input")
+}
+
+/// The keys of tool calls and of JSON Schema.
+fn is_envelope_key(key: &str) -> bool {
+    is_payload_key(key)
+        || key.starts_with('$')
+        || matches!(key, "name" | "id" | "type" | "tool" | "tool_name" | "call_id" | "index")
+        || matches!(key, "title" | "description" | "required" | "additionalProperties" | "items")
+        || matches!(key, "anyOf" | "oneOf" | "allOf" | "enum" | "format" | "definitions" | "strict")
+        || matches!(
+            key,
+            "minimum" | "maximum" | "minLength" | "maxLength" | "minItems" | "maxItems"
+        )
+}
+
+/// Whether a value reads as a JSON Schema.
+fn describes(json: Json<'_>) -> bool {
+    let is_type = |json: Json<'_>| {
+        matches!(
+            json.text(),
+            "object" | "array" | "string" | "integer" | "number" | "boolean" | "null"
+        )
+    };
+    json.members().any(|(key, value)| match key.text() {
+        "type" => is_type(value) || value.items().next().is_some_and(is_type),
+        key => matches!(key, "$ref" | "$schema" | "anyOf" | "oneOf" | "allOf" | "enum" | "const"),
+    })
+}
+
+/// Whether an object has an `error` that says something.
+pub(in crate::decode) fn reports_error(json: Json<'_>) -> bool {
+    json.members().any(|(key, value)| {
+        ["error", "errors", "refusal"].iter().any(|word| word.eq_ignore_ascii_case(key.text()))
+            && (value.size() > 1 || value.is_string() && !value.text().is_empty())
+    })
+}

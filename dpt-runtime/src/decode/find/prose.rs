@@ -1,0 +1,174 @@
+//! What the text around a piece of JSON says about it.
+
+use std::ops::Range;
+
+use crate::decode::read::{OPENERS, starts_with_key};
+
+/// How a candidate stands in its text.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) enum Setting {
+    /// It is all there is in the text or in a fence.
+    Alone,
+    /// After a colon, or on lines of its own.
+    Presented,
+    /// Within a sentence.
+    Inline,
+    /// Within a program in a fence.
+    Code,
+}
+
+/// No more than this is looked at on either side of a candidate.
+const NEARBY: usize = 200;
+
+fn tail(text: &str) -> &str {
+    let from = text.len().saturating_sub(NEARBY);
+    (from..text.len()).find_map(|at| text.get(at..)).unwrap_or_default()
+}
+
+fn head(text: &str) -> &str {
+    (0..=text.len().min(NEARBY)).rev().find_map(|end| text.get(..end)).unwrap_or_default()
+}
+
+fn is_padding(letter: char) -> bool {
+    letter.is_whitespace() || matches!(letter, '\u{feff}' | '\u{200b}')
+}
+
+/// The part of a text inside padding, tags such as `<answer>` or `<|im_end|>`, and inline code marks.
+pub(super) fn without_markup(text: &str) -> Range<usize> {
+    let is_tag = |name: &str| {
+        name.len() < 32
+            && name.chars().all(|letter| letter.is_alphanumeric() || "_|/｜▁".contains(letter))
+    };
+    let mut inner = text.trim_start_matches(is_padding);
+    while let Some((name, _)) = head(inner).strip_prefix('<').and_then(|tag| tag.split_once('>'))
+        && is_tag(name)
+        && crate::decode::thinking::Tag::starting(inner).is_none()
+    {
+        inner = inner[name.len() + 2..].trim_start_matches(is_padding);
+    }
+    let mut start = text.len() - inner.len();
+    // Bounded, since the same end is met again after each think-tag.
+    let trim_end = |text: &'_ str| {
+        let end = tail(text);
+        text.len() - (end.len() - end.trim_end_matches(is_padding).len())
+    };
+    for _ in 0..32 {
+        inner = &inner[..trim_end(inner)];
+        let tag = tail(inner).strip_suffix('>').and_then(|tag| tag.rsplit_once('<'));
+        match tag {
+            Some((_, name)) if is_tag(name) => inner = &inner[..inner.len() - name.len() - 2],
+            _ if inner.ends_with(is_padding) => {}
+            _ => break,
+        }
+    }
+    if let Some(code) = inner.strip_prefix('`').and_then(|code| code.strip_suffix('`')) {
+        (start, inner) = (start + 1, code);
+    }
+    start..start + inner.len()
+}
+
+pub(super) fn setting(before: &str, after: &str, fenced: bool) -> Setting {
+    let (before, after) = (tail(before), head(after));
+    let is_blank = |text| without_markup(text).is_empty();
+    if is_blank(before) && (is_blank(after) || after.trim_start().starts_with("```")) {
+        return Setting::Alone;
+    }
+    let own_line = is_blank(before.rsplit('\n').next().unwrap_or_default())
+        && is_blank(after.lines().next().unwrap_or_default());
+    if own_line || !fenced && label(before).is_some() {
+        Setting::Presented
+    } else if fenced {
+        Setting::Code
+    } else {
+        Setting::Inline
+    }
+}
+
+/// The words on the line before a colon that ends the text.
+fn label(before: &str) -> Option<&str> {
+    let before =
+        tail(before).trim_end_matches(|letter| is_padding(letter) || "*`".contains(letter));
+    before.strip_suffix([':', '：'])?.rsplit('\n').next()
+}
+
+fn words(text: &str) -> impl DoubleEndedIterator<Item = String> {
+    let words = text.split(|letter: char| !letter.is_alphabetic());
+    words.filter(|word| !word.is_empty()).map(str::to_lowercase)
+}
+
+/// Whether the bracket that starts `rest` is itself the subject, as in `"{"`, or an index, as in `d["k"]`.
+pub(super) fn is_mere_bracket(before: &str, rest: &str) -> bool {
+    let after = rest[1..].chars().next();
+    let is_quoted = after.is_some_and(|quote| {
+        matches!(quote, '"' | '\'' | '`')
+            && before.ends_with(quote)
+            && !rest[2..].starts_with(char::is_alphanumeric)
+    });
+    let is_index = rest.starts_with('[')
+        && after != Some('{')
+        && before.ends_with(|letter: char| letter.is_ascii_alphanumeric() || letter == ')');
+    is_quoted || is_index
+}
+
+/// Whether whole JSON between these texts is only a part of some larger, broken JSON.
+pub(super) fn is_fragment(before: &str, after: &str) -> bool {
+    let (before, after) = (tail(before), head(after));
+    let lead = before.trim_end();
+    let follows_json = lead.strip_suffix(':').is_some_and(|key| key.ends_with('"'))
+        || lead.strip_suffix(',').is_some_and(|item| item.trim_end().ends_with(['}', ']', '"']));
+
+    let prose = &after[..after.find(['{', '[']).unwrap_or(after.len())];
+    let line = prose.lines().next().unwrap_or_default();
+    let closed_in_string = after.starts_with('"') && !before.ends_with('"')
+        || line.contains("\"}")
+        || line.contains("\"]");
+
+    let next = after.trim_start_matches(|letter| is_padding(letter) || "}]".contains(letter));
+    let is_member = |text: &str| {
+        text.contains(':')
+            && starts_with_key(text)
+            && (text.starts_with(OPENERS) || prose.contains('}'))
+    };
+    let goes_on = match next.strip_prefix(',').map(str::trim_start) {
+        Some(next) => {
+            next.starts_with(['{', '[', '"'])
+                || is_member(next)
+                || next.starts_with(|letter: char| letter.is_ascii_digit()) && prose.contains(']')
+        }
+        None => next.starts_with('"') && is_member(next),
+    };
+    follows_json || closed_in_string || goes_on
+}
+
+/// The key that the text ends with, as YAML would write it.
+pub(super) fn trailing_key(before: &str) -> Option<&str> {
+    label(before).map(|label| label.trim_start_matches([' ', '-']))
+}
+
+/// Whether prose says that what follows replaces what came before.
+pub(super) fn corrects(prose: &str) -> bool {
+    const STEMS: [&str; 12] = [
+        "final", "correct", "actual", "instead", "revis", "updat", "wait", "mistake", "wrong",
+        "oops", "sorry", "fixed",
+    ];
+    words(tail(prose)).any(|word| STEMS.iter().any(|stem| word.starts_with(stem)))
+}
+
+/// Whether the text stops just where a correction was to come.
+pub(super) fn announces_correction(prose: &str) -> bool {
+    label(prose).is_some_and(corrects)
+}
+
+/// Whether the last word says that references follow.
+pub(super) fn introduces_references(before: &str) -> bool {
+    const STEMS: [&str; 6] = ["source", "ref", "citation", "cite", "see", "footnote"];
+    words(tail(before))
+        .next_back()
+        .is_some_and(|word| STEMS.iter().any(|stem| word.starts_with(stem)))
+}
+
+/// Whether the last word says that a result follows.
+pub(super) fn introduces_result(before: &str) -> bool {
+    const VERBS: [&str; 7] = ["is", "are", "be", "was", "were", "gives", "get"];
+    words(tail(before)).next_back().is_some_and(|word| VERBS.contains(&word.as_str()))
+}

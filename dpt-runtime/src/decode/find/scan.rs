@@ -1,0 +1,241 @@
+//! Picks out of a text everything that is JSON, or was meant to be, outside think-tags.
+
+use std::ops::Range;
+
+use super::prose::{self, Setting};
+use crate::decode::read::{self, Fault, Why};
+use crate::decode::thinking::{self, Tag};
+use crate::decode::tree::Arena;
+
+const FENCE: &str = "```";
+
+pub(super) struct Candidate {
+    pub span: Range<usize>,
+    /// Its node, or why it could not be read.
+    pub read: Result<u32, Fault>,
+    pub setting: Setting,
+}
+
+#[derive(Default)]
+pub(super) struct Scan {
+    pub candidates: Vec<Candidate>,
+    /// Where the last reasoning ends.
+    pub thought_end: usize,
+    /// A fault that spoils the whole text.
+    pub fatal: Option<Fault>,
+}
+
+pub(super) fn scan(text: &str) -> (Arena, Scan) {
+    let mut scanner = Scanner {
+        text,
+        arena: Arena::default(),
+        scan: Scan::default(),
+        start: 0,
+        fence: None,
+        budget: 16 * text.len() + 4096,
+    };
+    scanner.scan.fatal = scanner.run().err();
+    (scanner.arena, scanner.scan)
+}
+
+/// Each step takes the offset to look at and gives the one to go on from.
+struct Scanner<'a> {
+    text: &'a str,
+    arena: Arena,
+    scan: Scan,
+    /// Where the text after the last reasoning, or inside the open fence, begins.
+    start: usize,
+    /// Where the open fence begins.
+    fence: Option<usize>,
+    /// How many more bytes may be read in vain. It keeps false starts from costing quadratic time.
+    budget: usize,
+}
+
+impl Scanner<'_> {
+    fn run(&mut self) -> Result<(), Fault> {
+        let text = self.text;
+        let mut at = self.begin(0)?;
+        while let Some(found) = text[at..].find(['{', '[', '<', '`']) {
+            at += found;
+            at = match text.as_bytes()[at] {
+                b'<' => self.tag(at)?,
+                b'`' if text[at..].starts_with(FENCE) => self.fence(at)?,
+                b'`' => at + 1,
+                _ => self.bracket(at)?,
+            };
+        }
+        let tail = &text[self.scan.candidates.last().map_or(self.start, |last| last.span.end)..];
+        let opens_nothing = self.fence.is_some_and(|fence| {
+            text[self.start..].trim().is_empty() && !text[fence..].trim_end().ends_with('`')
+        });
+        if opens_nothing || prose::announces_correction(tail) {
+            return Err(self.cut_off());
+        }
+        Ok(())
+    }
+
+    fn cut_off(&self) -> Fault {
+        Fault { why: Why::CutOff, at: self.text.len() as u32 }
+    }
+
+    fn spend(&mut self, bytes: usize, at: usize) -> Result<(), Fault> {
+        let exhausted = Fault { why: Why::Syntax, at: at as u32 };
+        self.budget = self.budget.checked_sub(bytes).ok_or(exhausted)?;
+        Ok(())
+    }
+
+    fn tag(&mut self, at: usize) -> Result<usize, Fault> {
+        let rest = &self.text[at..];
+        let Some(tag) = Tag::starting(rest) else { return Ok(at + 1) };
+        let after = if tag.closes {
+            // Some chat templates open the reasoning in the prompt.
+            self.scan.candidates.clear();
+            self.fence = None;
+            &rest[tag.length..]
+        } else if let Some((_, after)) = tag.split(rest) {
+            after
+        } else {
+            self.scan.thought_end = self.text.len();
+            return Err(self.cut_off());
+        };
+        self.scan.thought_end = self.text.len() - after.len();
+        self.begin(self.scan.thought_end)
+    }
+
+    fn fence(&mut self, at: usize) -> Result<usize, Fault> {
+        let mut rest = self.text[at..].trim_start_matches('`');
+        if self.fence.take().is_some() {
+            return Ok(self.text.len() - rest.len());
+        }
+        self.fence = Some(at);
+        let after_language = rest.trim_start_matches(|letter: char| letter.is_ascii_alphanumeric());
+        if rest.starts_with(char::is_alphabetic) && !after_language.starts_with('`') {
+            rest = after_language;
+        }
+        self.begin(self.text.len() - rest.len())
+    }
+
+    /// Starts on a stretch of text. A scalar is a candidate only when it is all of one.
+    fn begin(&mut self, start: usize) -> Result<usize, Fault> {
+        self.start = start;
+        let rest = &self.text[start..];
+        let length = if self.fence.is_some() { rest.find(FENCE) } else { Some(rest.len()) };
+        let Some(length) = length else { return Ok(start) };
+        let inner = prose::without_markup(&rest[..length]);
+        let span = start + inner.start..start + inner.end;
+        if span.is_empty() || self.text[span.start..].starts_with(['{', '[', '`', '<']) {
+            return Ok(start);
+        }
+        let index = self.arena.nodes.len();
+        match read::value_at(&self.text[..span.end], span.start, true, &mut self.arena) {
+            Ok(end) if end == span.end => {
+                let read = Ok(index as u32);
+                self.scan.candidates.push(Candidate { span, read, setting: Setting::Alone });
+                return Ok(end);
+            }
+            Err(Fault { why: Why::CutOff, .. })
+                if self.fence.is_none() && self.text[span.start..].starts_with('"') =>
+            {
+                return Err(self.cut_off());
+            }
+            Err(fault) => self.spend((fault.at as usize).saturating_sub(start), start)?,
+            Ok(_) => {}
+        }
+        self.arena.nodes.truncate(index);
+        Ok(start)
+    }
+
+    fn bracket(&mut self, at: usize) -> Result<usize, Fault> {
+        let (text, index) = (self.text, self.arena.nodes.len());
+        let (before, rest) = (&text[self.start.min(at)..at], &text[at..]);
+        if prose::is_mere_bracket(before, rest) {
+            return Ok(at + 1);
+        }
+        let is_encoded =
+            before.ends_with('"') && rest[1..].trim_start_matches('{').starts_with('\\');
+        let start = at - usize::from(is_encoded);
+        let before = &text[self.start.min(start)..start];
+
+        let (read, end, resume) = match read::value_at(text, start, !is_encoded, &mut self.arena) {
+            Ok(end) => {
+                let stray = Fault { why: Why::Syntax, at: end as u32 };
+                let is_part = prose::is_fragment(before, &text[end..]);
+                (if is_part { Err(stray) } else { Ok(index as u32) }, end, end)
+            }
+            Err(fault) if fault.why == Why::TooDeep => return Err(fault),
+            Err(fault) => {
+                let has_items = self.arena.nodes.len() > index + 1;
+                self.arena.nodes.truncate(index);
+                self.spend((fault.at as usize).saturating_sub(start), at)?;
+                let Some((end, resume)) = self.extent(at, fault, has_items)? else {
+                    return Ok(at + 1);
+                };
+                (Err(fault), end, resume)
+            }
+        };
+        let setting = prose::setting(before, &text[end..], self.fence.is_some());
+        self.scan.candidates.push(Candidate { span: start..end, read, setting });
+        Ok(resume)
+    }
+
+    /// Where broken JSON ends and where to look on, so that nothing inside it is taken for the
+    /// whole. `None` when it is prose.
+    fn extent(
+        &mut self,
+        at: usize,
+        fault: Fault,
+        has_items: bool,
+    ) -> Result<Option<(usize, usize)>, Fault> {
+        let (rest, stop) = (&self.text[at..], (fault.at as usize).max(at + 1));
+        let thought_end = |within: &str| {
+            let may_be_thought = !self.text[self.start.min(at)..at].trim_end().is_empty();
+            let end = may_be_thought.then(|| thinking::closing_tags(within).next());
+            end.flatten().map(|(end, _)| at + end)
+        };
+        if fault.why == Why::CutOff {
+            let end = thought_end(rest).unwrap_or(self.text.len());
+            return Ok(Some((end, end)));
+        }
+        let inside = rest[1..].trim_start();
+        let is_quoted = inside.starts_with(read::OPENERS);
+        let is_nest = match rest.as_bytes()[0] {
+            b'{' => {
+                is_quoted || has_items && read::starts_with_key(inside) || inside.starts_with('/')
+            }
+            _ => inside.starts_with(['{', '[']),
+        };
+        if !is_nest && !is_quoted {
+            let is_attempt = has_items || fault.why == Why::Placeholder;
+            return Ok(is_attempt.then_some((stop, stop)));
+        }
+        let balanced = [true, false].map(|minds_strings| balanced_length(rest, minds_strings));
+        let end = match balanced.into_iter().flatten().max() {
+            Some(length) => (at + length).max(stop),
+            None if !is_nest => stop,
+            None => {
+                let fence = self.text[stop..].find(FENCE).map_or(self.text.len(), |at| stop + at);
+                thought_end(&self.text[at..fence]).unwrap_or(fence)
+            }
+        };
+        let resume = if end == stop && !is_nest && !has_items { at + 1 } else { end };
+        self.spend(balanced.iter().map(|length| length.unwrap_or(rest.len())).sum(), at)?;
+        Ok(Some((end, resume)))
+    }
+}
+
+/// How far it is to the bracket that closes the first. In damaged JSON, quotes may not pair up.
+fn balanced_length(text: &str, minds_strings: bool) -> Option<usize> {
+    let (mut depth, mut in_string, mut escaped) = (0_usize, false, false);
+    let last = text.bytes().position(|byte| {
+        match byte {
+            _ if std::mem::take(&mut escaped) => {}
+            b'\\' => escaped = true,
+            b'"' => in_string = minds_strings && !in_string,
+            b'{' | b'[' if !in_string => depth += 1,
+            b'}' | b']' if !in_string => depth -= 1,
+            _ => {}
+        }
+        depth == 0
+    });
+    last.map(|last| last + 1)
+}
