@@ -1,1 +1,140 @@
-//! x
+//! The items of a list, each checked as it closes.
+
+use std::collections::BTreeSet;
+use std::fmt::Debug;
+
+use dpt::model::Finish;
+use dpt::stream::List;
+use dpt::testing::Scripted;
+use dpt::{Error, ErrorKind, response_schema};
+use futures_util::{StreamExt, TryStreamExt};
+
+use crate::{Note, agent, letters, spelt};
+
+/// The items that a script gives, and the error that ends them, if one does.
+async fn drained<L: List>(model: Scripted) -> (Vec<L::Item>, Option<Error>)
+where
+    L::Item: Debug,
+{
+    let (mut items, mut given) = (agent(model).ask::<L>("Go.").stream().items(), Vec::new());
+    while let Some(item) = items.next().await {
+        match item {
+            Ok(item) => given.push(item),
+            Err(error) => {
+                assert!(items.next().await.is_none());
+                return (given, Some(error));
+            }
+        }
+    }
+    assert!(items.usage().is_some());
+    (given, None)
+}
+
+fn script(texts: &[&str]) -> Scripted {
+    texts.iter().fold(Scripted::new(), |model, text| model.stream(letters(text)))
+}
+
+#[tokio::test]
+async fn an_item_is_given_as_soon_as_it_closes() {
+    let model = Scripted::new()
+        .stream([r#"{"data": [{"title": "a", "stars": 1}"#])
+        .interrupted(Error::new(ErrorKind::Transport, "gone"));
+    let (given, error) = drained::<Vec<Note>>(model).await;
+    assert_eq!(given, [Note { title: "a".into(), stars: 1 }]);
+    assert_eq!(error.unwrap().kind(), ErrorKind::Transport);
+}
+
+#[tokio::test]
+async fn items_are_clamped_and_may_be_of_any_kind() {
+    #[response_schema]
+    #[derive(Debug, PartialEq)]
+    struct Level(#[field(max = 9, clamp)] u8);
+
+    let levels = spelt::<Vec<Option<Level>>>(r#"{"data": [300, null, 2]}"#).items();
+    assert_eq!(
+        levels.try_collect::<Vec<_>>().await.unwrap(),
+        [Some(Level(9)), None, Some(Level(2))]
+    );
+    let rows = spelt::<Vec<Vec<String>>>(r#"{"data": [["a]"], []]}"#).items();
+    assert_eq!(rows.try_collect::<Vec<_>>().await.unwrap(), [vec!["a]"], vec![]]);
+    assert_eq!(spelt::<Vec<u8>>(r#"{"data": []}"#).items().count().await, 0);
+}
+
+#[tokio::test]
+async fn a_fault_before_the_first_item_is_asked_about_again() {
+    let (given, error) =
+        drained::<Vec<u8>>(script(&[r#"{"data": [-1, 2]}"#, r#"{"data": [1, 2]}"#])).await;
+    assert_eq!((given, error.is_none()), (vec![1, 2], true));
+}
+
+#[tokio::test]
+async fn a_faulty_item_after_the_first_ends_the_stream() {
+    let model = script(&[
+        r#"{"data": [{"title": "a", "stars": 1}, {"title": "b", "stars": 6}, {"title": "c", "stars": 1}]}"#,
+    ]);
+    let (given, error) = drained::<Vec<Note>>(model).await;
+    let error = error.unwrap();
+    assert_eq!((given.len(), error.kind()), (1, ErrorKind::Invalid));
+    assert_eq!(error.problems()[0].path, "[1].stars");
+    assert!(
+        error.to_string().starts_with("the stream of items failed after 1 item: at `[1].stars`: "),
+        "{error}"
+    );
+}
+
+#[tokio::test]
+async fn no_item_is_given_twice() {
+    let redrafted = script(&[r#"{"data": [1, 2]} No: {"data": [1, 3]}"#]);
+    let too_few = script(&[r#"{"data": [1, 2]}"#, r#"{"data": [1, 2, 3]}"#]);
+    let repeated = script(&[r#"{"data": [1, 2, 1]}"#]);
+    for (given, error) in [
+        drained::<Vec<u8>>(redrafted).await,
+        drained::<[u8; 3]>(too_few).await,
+        drained::<BTreeSet<u8>>(repeated).await,
+    ] {
+        assert_eq!((given, error.unwrap().kind()), (vec![1, 2], ErrorKind::Invalid));
+    }
+}
+
+#[tokio::test]
+async fn a_list_that_is_cut_off_is_truncated_even_where_the_ask_would_try_again() {
+    let mut profile = dpt::Profile::default();
+    (profile.default_max_tokens, profile.max_output_tokens) = (Some(10), Some(100));
+    let cut =
+        || script(&[r#"{"data": [1, 23"#]).finish(Finish::Length).text(r#"{"data": [1, 234]}"#);
+    for model in [cut(), cut().with_profile(profile)] {
+        let (given, error) = drained::<Vec<u8>>(model).await;
+        assert_eq!((given, error.unwrap().kind()), (vec![1], ErrorKind::Truncated));
+    }
+}
+
+#[tokio::test]
+async fn items_that_only_repair_can_read_come_at_the_end() {
+    let (given, error) = drained::<Vec<Note>>(script(&[r#"{"data": [{"title": "a", "stars": 1},
+        {"title": "say "hi" now", "stars": 2}, {"title": "c", "stars": 3}]}"#]))
+    .await;
+    assert!(error.is_none(), "{error:?}");
+    assert_eq!(given.iter().map(|note| note.stars).collect::<Vec<_>>(), [1, 2, 3]);
+}
+
+#[tokio::test]
+async fn items_are_never_silently_other_than_the_accepted_list() {
+    for text in [
+        r#"{"data": ["a", "b"]} or rather ["c", "d"]"#,
+        r#"{"data": ["a", "b"], "data": ["c", "d"]}"#,
+        r#"{"data": ["a "quoted" word", "b"]}"#,
+        r#"{"data": ["a" "b", ..., "c"]}"#,
+        "[\"a\"]\nis an example, and the answer is {\"Data\": [\"b\"]}",
+    ] {
+        let accepted = agent(script(&[text])).ask::<Vec<String>>("Go.").retries(0).await;
+        let (given, error) = drained::<Vec<String>>(script(&[text])).await;
+        assert!(error.is_some() || accepted.is_ok_and(|list| list == given), "{text}: {given:?}");
+    }
+}
+
+#[tokio::test]
+async fn items_asked_for_after_a_partial_are_all_given() {
+    let mut stream = spelt::<Vec<u8>>(r#"{"data": [1, 2, 3]}"#);
+    while stream.next_partial().await.unwrap().unwrap().is_empty() {}
+    assert_eq!(stream.items().try_collect::<Vec<_>>().await.unwrap(), [1, 2, 3]);
+}
