@@ -3,6 +3,8 @@
 #[path = "../support/mod.rs"]
 mod support;
 
+#[cfg(feature = "browser")]
+mod browser;
 mod connection;
 mod events;
 mod growth;

@@ -111,7 +111,7 @@ async fn a_mended_answer_is_shown_whole() {
         json!({"data": (0..200).map(note).collect::<Vec<_>>()})
     };
     let model = Scripted::new().json(notes(9)).once(|request| {
-        let schema = json!(request.format.as_ref().unwrap().value());
+        let schema = json!(request.format.as_ref().unwrap().schema);
         let field = schema["properties"].as_object().unwrap().keys().next().unwrap().clone();
         assert_ne!(field, "data");
         Ok(Response::text(json!({field: 5}).to_string()))

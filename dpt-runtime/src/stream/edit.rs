@@ -77,7 +77,8 @@ pub(super) enum Op<'a> {
 #[derive(Clone, Copy)]
 pub(super) enum Opening {
     String,
-    Array,
+    /// With so many empty places, for a tuple whose elements may come in any order.
+    Array(usize),
     Object,
 }
 
@@ -135,7 +136,7 @@ impl<'a> Edit<'a> {
 
     /// Whether a struct, a tuple or a list starts.
     pub fn opens(&self) -> bool {
-        matches!(self.op, Op::Empty | Op::Start(Opening::Array | Opening::Object))
+        matches!(self.op, Op::Empty | Op::Start(Opening::Array(_) | Opening::Object))
     }
 
     /// The variant that an enum has turned out to be.

@@ -1,7 +1,7 @@
 //! Drives an ask, and hands on what happens in it one delta at a time.
 
 use std::sync::Arc;
-use std::task::{Context, Poll};
+use std::task::{Context, Poll, ready};
 
 use futures_util::future::BoxFuture;
 
@@ -47,7 +47,7 @@ impl<T, D> Feed<T, D> {
                 self.follower.follow(note, &self.notes.text, target);
                 return Poll::Ready(Progress::Followed);
             }
-            if std::task::ready!(self.poll_notes(context)).is_none() {
+            if ready!(self.poll_notes(context)).is_none() {
                 return Poll::Ready(Progress::Ended);
             }
         }
@@ -55,7 +55,7 @@ impl<T, D> Feed<T, D> {
 
     /// Runs the ask to its end, and shows nothing.
     pub fn poll_end(&mut self, context: &mut Context<'_>) -> Poll<()> {
-        while std::task::ready!(self.poll_notes(context)).is_some() {}
+        while ready!(self.poll_notes(context)).is_some() {}
         Poll::Ready(())
     }
 
@@ -78,6 +78,8 @@ impl<T, D> Feed<T, D> {
     /// Replaces the notes with newer ones. `None` when the ask had already ended.
     fn poll_notes(&mut self, context: &mut Context<'_>) -> Poll<Option<()>> {
         let Some(driver) = &mut self.driver else { return Poll::Ready(None) };
+        // A model that is always ready must not keep the runtime from its timers.
+        ready!(tokio::task::coop::poll_proceed(context)).made_progress();
         if let Poll::Ready(outcome) = driver.as_mut().poll(context) {
             (self.driver, self.outcome) = (None, Some(outcome));
         }

@@ -13,7 +13,7 @@ use crate::schema::Kind;
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "op", rename_all = "snake_case")]
 pub enum Patch {
-    /// A value starts. An empty string, array or object may then grow; anything else is whole.
+    /// A value starts. A string, an array or an object may then grow.
     Set {
         /// The length of its path: the first `depth - 1` keys of the last path, and then `key`.
         depth: usize,
@@ -57,9 +57,10 @@ impl Mirror {
                     (Some(Value::Object(members)), Key::Name(name)) => {
                         members.insert(name.clone(), value);
                     }
-                    (Some(Value::Array(items)), &Key::Index(index)) if index >= items.len() => {
-                        items.push(value);
-                    }
+                    (Some(Value::Array(items)), &Key::Index(index)) => match items.get_mut(index) {
+                        Some(place) => *place = value,
+                        None => items.push(value),
+                    },
                     _ => {}
                 }
                 self.path.push(key);
@@ -84,7 +85,10 @@ impl Mirror {
 
     fn last_mut(&mut self) -> Option<&mut Value> {
         self.path.iter().try_fold(&mut self.value, |value, key| match key {
-            Key::Index(_) => value.as_array_mut()?.last_mut(),
+            // An item that could not be read leaves those after it one place early.
+            &Key::Index(index) => {
+                value.as_array_mut()?.iter_mut().take(index.saturating_add(1)).next_back()
+            }
             Key::Name(name) => value.get_mut(name),
         })
     }
@@ -96,7 +100,7 @@ impl Patch {
         let value = match edit.op {
             Op::Append(text) => return emit(Self::Append { text: text.to_owned() }),
             Op::Start(Opening::String) => Value::String(String::new()),
-            Op::Start(Opening::Array) => Value::Array(Vec::new()),
+            Op::Start(Opening::Array(places)) => Value::Array(vec![Value::Null; places]),
             Op::Start(Opening::Object) | Op::Shell => Value::Object(Map::new()),
             Op::Label(text) => text.into(),
             Op::Whole(whole) => match json(&whole) {

@@ -278,12 +278,12 @@ impl<'a> Walk<'a> {
                 self.cursor.inside = Inside::Text(room);
                 return opens;
             }
-            (&Kind::List { item, .. }, Start::Array) => (Opening::Array, items(item)),
-            (Kind::Any, Start::Array) => (Opening::Array, items(id)),
+            (&Kind::List { item, .. }, Start::Array) => (Opening::Array(0), items(item)),
+            (Kind::Any, Start::Array) => (Opening::Array(0), items(id)),
             (Kind::Tuple(_), Start::Array) => {
-                (Opening::Array, Content::Tuple { shape: id, count: 0 })
+                (Opening::Array(0), Content::Tuple { shape: id, count: 0 })
             }
-            (Kind::Tuple(_), Start::Object) => (Opening::Array, Content::Members),
+            (Kind::Tuple(all), Start::Object) => (Opening::Array(all.len()), Content::Members),
             (&Kind::Map { key, value }, Start::Array) => {
                 (Opening::Object, Content::Pairs { key, value })
             }
