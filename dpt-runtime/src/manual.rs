@@ -8,6 +8,7 @@ macro_rules! pages {
 
 pages! {
     readme: "README.md",
+    streaming: "docs/streaming.md",
     schemas: "docs/schemas.md",
     functions: "docs/functions.md",
     asking: "docs/asking.md",

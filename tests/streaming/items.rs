@@ -138,3 +138,16 @@ async fn items_asked_for_after_a_partial_are_all_given() {
     while stream.next_partial().await.unwrap().unwrap().is_empty() {}
     assert_eq!(stream.items().try_collect::<Vec<_>>().await.unwrap(), [1, 2, 3]);
 }
+
+#[tokio::test]
+async fn a_cited_item_is_checked_against_the_prompt() {
+    let text = r#"{"data": [{"quote": "4 lamps", "value": 4}, {"value": 9, "quote": "9 desks"}]}"#;
+    let ask = || agent(script(&[text])).ask::<Vec<dpt::Cited<u8>>>("Buy 4 lamps.").retries(0);
+    let mut items = ask().stream().items();
+    assert!(items.next().await.unwrap().unwrap().verified);
+    assert_eq!(items.next().await.unwrap().unwrap_err().kind(), ErrorKind::Invalid);
+
+    let mut stream = ask().stream();
+    while stream.next_partial().await.is_ok() {}
+    assert_eq!(stream.partial().unwrap(), &[4, 9]);
+}

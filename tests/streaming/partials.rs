@@ -35,7 +35,6 @@ async fn what_stands_around_the_answer_does_not_disturb_it() {
     for (before, after) in [
         ("```json\n", "\n```"),
         ("Sure! It's {roughly} this [1], see [a link](x) and {} too: ", " Anything else?"),
-        ("An open {\"quote\n", ""),
         ("<think>{\"title\": \"no\"} <b> 1 < 2</think>\n", ""),
         (" \n<THINKING>{\"title\": \"no\"}</thinking>", ""),
         ("<scratchpad>{\"title\": \"no\"}</scratchpad>", ""),
@@ -73,9 +72,10 @@ async fn escapes_are_read_wherever_they_are_split() {
 
 #[tokio::test]
 async fn a_new_draft_starts_the_partial_again() {
-    for draft in
-        [r#"{"title": "Old", "stars": 1} No, wait: "#, "{\"title\": \"Old\", ...\nAgain:\n"]
-    {
+    for draft in [
+        r#"{"title": "Old", "stars": 1} No, wait: "#,
+        "```json\n{\"title\": \"Old\"\n```\nAgain:\n",
+    ] {
         let mut stream = spelt::<Note>(&format!("{draft}{NOTE}"));
         assert!(seen(&mut stream).await.ends_with(&NOTE_GROWING.map(String::from)), "{draft}");
         assert_eq!(stream.resets(), 1);

@@ -4,7 +4,7 @@ use std::collections::{BTreeSet, HashSet};
 use std::ops::Range;
 
 use super::align::{Aligner, Choice, Pick};
-use super::cited::Sources;
+use super::cited::{Prepared, Sources};
 use super::find::{Document, Found, Grade, Miss, Opened, Subject};
 use super::path::locate;
 use super::read::{self, Slips};
@@ -36,8 +36,8 @@ pub(super) struct Outcome {
 }
 
 impl<'a> Decoder<'a> {
-    pub fn new(reading: Reading<'a>, build: Build<'a>) -> Self {
-        Self { reading, sources: Sources::new(reading.sources), build }
+    pub fn new(reading: Reading<'a>, prepared: &'a Prepared, build: Build<'a>) -> Self {
+        Self { reading, sources: Sources::new(reading.sources, prepared), build }
     }
 
     fn aligner<'t>(&self) -> Aligner<'t>

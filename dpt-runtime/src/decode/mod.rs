@@ -17,6 +17,7 @@ pub(crate) mod thinking;
 mod tree;
 mod values;
 
+pub(crate) use cited::Prepared;
 pub use cited::{Cited, Source};
 pub(crate) use patch::Patch;
 pub(crate) use thinking::split_thinking;
@@ -104,7 +105,7 @@ pub(crate) fn decode<T: Typed>(
     reading: Reading<'_>,
 ) -> Result<Decoded<T>, Rejection> {
     let (value, Decoded { repairs, block, valid_blocks, .. }) =
-        building(reading, |decoder| decoder.blocks(blocks))?;
+        building(reading, &Prepared::default(), |decoder| decoder.blocks(blocks))?;
     Ok(Decoded { value, repairs, block, valid_blocks })
 }
 
@@ -119,14 +120,16 @@ pub(crate) fn decode_part<T: Typed>(
     json: &str,
     shape: ShapeId,
     reading: Reading<'_>,
+    prepared: &Prepared,
 ) -> Result<T, Vec<Problem>> {
-    let built = building(reading, |decoder| decoder.part(json, shape));
+    let built = building(reading, prepared, |decoder| decoder.part(json, shape));
     built.map(|(value, ())| value).map_err(|rejection| rejection.problems)
 }
 
 /// The only generic step: gives the last value that `run` built without a problem.
 fn building<T: Typed, R>(
     reading: Reading<'_>,
+    prepared: &Prepared,
     run: impl FnOnce(&mut Decoder<'_>) -> Result<R, Rejection>,
 ) -> Result<(T, R), Rejection> {
     let mut last = None;
@@ -134,6 +137,6 @@ fn building<T: Typed, R>(
         let built = T::build(values).filter(|_| keep && values.rejected.is_empty());
         built.map(|value| last = Some(value)).is_some()
     };
-    let outcome = run(&mut Decoder::new(reading, &mut build))?;
+    let outcome = run(&mut Decoder::new(reading, prepared, &mut build))?;
     Ok((last.ok_or_else(Rejection::unexplained)?, outcome))
 }

@@ -5,7 +5,7 @@ use std::str::FromStr;
 
 use serde_json::Value;
 
-use crate::decode::{Reading, decode_part};
+use crate::decode::{Prepared, Reading, decode_part};
 use crate::schema::ShapeId;
 use crate::{Problem, ToolCall, ToolResult, Typed};
 
@@ -111,6 +111,7 @@ pub(super) struct Whole<'a> {
     /// It is the `null` of an `Option`.
     pub is_none: bool,
     pub reading: &'a Reading<'a>,
+    pub prepared: &'a Prepared,
 }
 
 impl Whole<'_> {
@@ -118,7 +119,7 @@ impl Whole<'_> {
         let key = self.is_key.then(|| quoted(self.text));
         let json = key.as_deref().unwrap_or(self.text);
         // The ask meets the same panic when it decodes the whole answer, and reports it.
-        catch_unwind(AssertUnwindSafe(|| decode_part(json, shape, *self.reading)))
+        catch_unwind(AssertUnwindSafe(|| decode_part(json, shape, *self.reading, self.prepared)))
             .unwrap_or_else(|_| Err(vec![Problem::whole("a validator panicked")]))
     }
 }

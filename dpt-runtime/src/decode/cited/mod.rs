@@ -10,6 +10,7 @@ use std::ops::{Deref, Range};
 use schemars::{JsonSchema, Schema, SchemaGenerator};
 use serde::{Deserialize, Serialize};
 
+pub(crate) use self::sources::Prepared;
 pub(super) use self::sources::Sources;
 use self::sources::Verdict;
 use self::support::Claim;

@@ -28,12 +28,16 @@ pub(super) enum Verdict {
 /// The conversation, prepared for searching when the first quote is met.
 pub(in crate::decode) struct Sources<'a> {
     messages: &'a [Message],
-    corpus: OnceCell<Corpus>,
+    corpus: &'a OnceCell<Corpus>,
 }
 
+/// Keeps one conversation prepared, for as many decodes as search it.
+#[derive(Default)]
+pub(crate) struct Prepared(OnceCell<Corpus>);
+
 impl<'a> Sources<'a> {
-    pub fn new(messages: &'a [Message]) -> Self {
-        Self { messages, corpus: OnceCell::new() }
+    pub fn new(messages: &'a [Message], prepared: &'a Prepared) -> Self {
+        Self { messages, corpus: &prepared.0 }
     }
 
     pub(super) fn check(&self, quote: &str, claim: &Claim<'_>) -> Verdict {

@@ -1,6 +1,6 @@
 //! What the keys of an object may be. Flattening and tags put several types in one object.
 
-use super::values::{inner, is_optional};
+use super::layers::{inner, is_optional};
 use crate::decode::Reading;
 use crate::decode::names::{Match, match_variant};
 use crate::schema::{Enum, Field, Kind, ShapeId, Tagging};

@@ -4,7 +4,9 @@ use std::borrow::Cow;
 use std::mem::take;
 
 use super::claims::{Claim, has_key, is_tagged, variant_called};
-use super::values::{Content, Place, Purpose, Walk, elements};
+use super::cursor::{Content, Place, Purpose};
+use super::layers::elements;
+use super::values::Walk;
 use crate::decode::names::{Names, match_name};
 use crate::schema::{Enum, Kind, ShapeId, Tagging};
 use crate::stream::edit::{ENTRY, Name, Op, Step, quoted};

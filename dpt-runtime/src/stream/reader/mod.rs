@@ -5,13 +5,16 @@
 //! to one of an object's [`claims`].
 
 mod claims;
+mod cursor;
+mod layers;
 mod lexer;
 mod members;
 mod root;
 mod values;
 
+use cursor::Cursor;
 use lexer::Lexer;
-use values::{Cursor, Walk};
+use values::Walk;
 
 use super::edit::Target;
 use crate::decode::Reading;

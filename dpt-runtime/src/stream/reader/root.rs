@@ -1,9 +1,11 @@
 //! Tells the answer from other brackets in the text, by the first key or item that fits it.
 
 use super::claims::{has_key, variant_called};
+use super::cursor::{Content, Place, Purpose};
+use super::layers::{elements, inner};
 use super::lexer::Start;
 use super::members::tag_of;
-use super::values::{Content, Place, Purpose, Walk, elements, inner};
+use super::values::Walk;
 use crate::decode::names::Names;
 use crate::schema::{Kind, ShapeId, Tagging};
 use crate::stream::edit::{Name, quoted};

@@ -2,142 +2,13 @@
 
 use std::mem::take;
 
-use super::claims::{Claim, Claims, has_members};
+use super::claims::{Claim, has_members};
+use super::cursor::{Content, Cursor, Inside, Place, Purpose};
+use super::layers::{elements, inner, is_optional};
 use super::lexer::{Lexer, Start, Token};
 use crate::decode::Reading;
-use crate::schema::{Kind, Shape, ShapeId, Shapes};
-use crate::stream::edit::{
-    ENTRY, Edit, Effect, ITEM, Location, Name, Op, Opening, Step, Target, Whole,
-};
-
-/// Where the reader is in the value. It outlives each piece of text.
-#[derive(Default)]
-pub(super) struct Cursor {
-    /// The target holds edits.
-    pub shown: bool,
-    /// The JSON that is being read is an answer.
-    pub answering: bool,
-    /// The last answer was read to its end.
-    pub complete: bool,
-    /// The JSON that is being read began its line.
-    pub at_margin: bool,
-    pub frames: Vec<Frame>,
-    pub claims: Claims,
-    pub path: Vec<Step>,
-    /// What the value after the last key is for.
-    pub next: Purpose,
-    /// The last key, or the wire name that it stands for.
-    pub name: String,
-    /// The key of the last map entry, and its shape.
-    pub entry: (String, Option<ShapeId>),
-    inside: Inside,
-    /// The text so far of the value that is being passed, if it is wanted.
-    pub kept: String,
-}
-
-/// An array or object that is open.
-pub(super) struct Frame {
-    pub content: Content,
-    pub path_length: usize,
-    /// [`Location::depth`] of the value that it is.
-    pub depth: usize,
-    pub first_claim: usize,
-    /// Members that wait for a key that says what they are.
-    pub held: Vec<(String, String)>,
-}
-
-#[derive(Clone, Copy)]
-pub(super) enum Content {
-    /// An object, whose keys the frame's claims take.
-    Members,
-    Items {
-        item: ShapeId,
-        count: usize,
-        room: usize,
-    },
-    Tuple {
-        shape: ShapeId,
-        count: usize,
-    },
-    /// A map written as a list of `{"key": …, "value": …}`.
-    Pairs {
-        key: ShapeId,
-        value: ShapeId,
-    },
-    /// The outermost bracket, until something in it shows that it is the answer.
-    Candidate(Start),
-    /// The outermost bracket of something else.
-    Ignored,
-}
-
-#[derive(Clone, Copy)]
-pub(super) struct Place {
-    pub shape: ShapeId,
-    pub depth: usize,
-    /// A key is in [`Cursor::name`].
-    pub name: Name<()>,
-}
-
-#[derive(Clone, Copy, Default)]
-pub(super) enum Purpose {
-    #[default]
-    Nothing,
-    Value(Place),
-    /// It is what the claim at this index waited for: a tag, or the key of a pair.
-    Settle(usize),
-    Hold,
-    Quote,
-    /// It may show that the candidate is a schema.
-    SchemaType,
-}
-
-#[derive(Clone, Copy, Default)]
-enum Inside {
-    #[default]
-    Structure,
-    /// A string that grows, with room for so many characters if it is clamped.
-    Text(Option<usize>),
-    /// A value that is taken whole or not at all, with so many values open in it.
-    Passing(Purpose, usize),
-}
-
-impl Cursor {
-    /// Gets ready for a bracket in the prose.
-    pub fn begin(&mut self, at_margin: bool) {
-        self.frames.clear();
-        self.claims.truncate(0);
-        self.path.clear();
-        (self.next, self.inside) = Default::default();
-        self.at_margin = at_margin;
-    }
-
-    pub fn retract(&mut self, target: &mut dyn Target) {
-        self.complete = false;
-        if take(&mut self.shown) {
-            target.retract();
-        }
-    }
-
-    pub fn push(&mut self, content: Content, depth: usize) {
-        let (path_length, first_claim) = (self.path.len(), self.claims.len());
-        self.frames.push(Frame { content, path_length, depth, first_claim, held: Vec::new() });
-    }
-
-    pub fn is_passing(&self) -> bool {
-        matches!(self.inside, Inside::Passing(..))
-    }
-
-    /// The value that was just started is passed from inside a second one, which has started too.
-    pub fn pass_deeper(&mut self) {
-        if let Inside::Passing(_, open) = &mut self.inside {
-            *open += 1;
-        }
-    }
-
-    fn is_keeping(&self) -> bool {
-        matches!(self.inside, Inside::Passing(purpose, _) if !matches!(purpose, Purpose::Nothing))
-    }
-}
+use crate::schema::{Kind, Shapes};
+use crate::stream::edit::{Edit, Effect, ITEM, Name, Op, Opening, Step, Target, Whole};
 
 /// A [`Cursor`] with all that it needs to read one piece of text.
 pub(super) struct Walk<'a> {
@@ -319,66 +190,18 @@ impl<'a> Walk<'a> {
     }
 
     pub fn whole(&mut self, place: Place, text: &str) {
-        let (declared, reading) = (place.shape, self.reading);
-        let inner = inner(self.shapes, declared);
-        let is_none = text == "null" && is_optional(self.shapes, declared);
-        if let Kind::Enum(choice) = &self.shapes[inner].kind
+        let is_none = text == "null" && is_optional(self.shapes, place.shape);
+        if let Kind::Enum(choice) = &self.shapes[inner(self.shapes, place.shape)].kind
             && !is_none
             && self.unit_variant(choice, text, place)
         {
             return;
         }
-        self.send(
-            Op::Whole(Whole { text, is_key: false, declared, inner, is_none, reading }),
-            place,
-        );
+        let whole = Whole { is_none, ..self.cursor.whole(text, place.shape, self.reading) };
+        self.cursor.send(Op::Whole(whole), place, self.reading, self.target);
     }
 
     pub fn send(&mut self, op: Op<'_>, place: Place) -> Effect {
-        let Cursor { path, name, entry: (key, key_shape), .. } = &*self.cursor;
-        let mut edit = Edit::new(op);
-        let name = match place.name {
-            Name::Root => Name::Root,
-            Name::Key(()) => Name::Key(name.as_str()),
-            Name::Index(index) => Name::Index(index),
-            Name::Flattened => Name::Flattened,
-        };
-        edit.location = Location { depth: place.depth, name };
-        edit.key = key_shape.filter(|_| path.last() == Some(&ENTRY)).map(|declared| Whole {
-            text: key,
-            is_key: true,
-            declared,
-            inner: inner(self.shapes, declared),
-            is_none: false,
-            reading: self.reading,
-        });
-        self.target.edit(path, &mut edit);
-        edit.effect
-    }
-}
-
-/// The shapes that a value of this one travels as, outermost first.
-fn layers(shapes: &Shapes, id: ShapeId) -> impl Iterator<Item = ShapeId> {
-    let inside = |&id: &ShapeId| match shapes[id].kind {
-        Kind::Option(inside) | Kind::Newtype(inside) => Some(inside),
-        _ => None,
-    };
-    // A newtype can hold nothing but an `Option` of itself.
-    std::iter::successors(Some(id), inside).take(shapes.nodes.len())
-}
-
-/// A shape without the `Option`s and newtypes around it.
-pub(super) fn inner(shapes: &Shapes, id: ShapeId) -> ShapeId {
-    layers(shapes, id).last().unwrap_or(id)
-}
-
-pub(super) fn is_optional(shapes: &Shapes, id: ShapeId) -> bool {
-    layers(shapes, id).any(|id| matches!(shapes[id].kind, Kind::Option(_)))
-}
-
-pub(super) fn elements(shape: &Shape) -> &[ShapeId] {
-    match &shape.kind {
-        Kind::Tuple(elements) => elements,
-        _ => &[],
+        self.cursor.send(op, place, self.reading, self.target)
     }
 }

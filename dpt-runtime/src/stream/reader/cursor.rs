@@ -1,0 +1,172 @@
+//! The reader's place in a value, which it keeps from one delta to the next.
+
+use std::mem::take;
+
+use super::claims::Claims;
+use super::layers::inner;
+use super::lexer::Start;
+use crate::decode::{Prepared, Reading};
+use crate::schema::ShapeId;
+use crate::stream::edit::{ENTRY, Edit, Effect, Location, Name, Op, Step, Target, Whole};
+
+#[derive(Default)]
+pub(super) struct Cursor {
+    /// The target holds edits.
+    pub shown: bool,
+    /// The JSON that is being read is an answer.
+    pub answering: bool,
+    /// The last answer was read to its end.
+    pub complete: bool,
+    /// The JSON that is being read began its line.
+    pub at_margin: bool,
+    pub frames: Vec<Frame>,
+    pub claims: Claims,
+    pub path: Vec<Step>,
+    /// What the value after the last key is for.
+    pub next: Purpose,
+    /// The last key, or the wire name that it stands for.
+    pub name: String,
+    /// The key of the last map entry, and its shape.
+    pub entry: (String, Option<ShapeId>),
+    pub inside: Inside,
+    /// The text so far of the value that is being passed, if it is wanted.
+    pub kept: String,
+    /// Spares each `Cited` item a pass over the whole conversation.
+    prepared: Prepared,
+}
+
+/// An array or object that is open.
+pub(super) struct Frame {
+    pub content: Content,
+    pub path_length: usize,
+    /// [`Location::depth`] of the value that it is.
+    pub depth: usize,
+    pub first_claim: usize,
+    /// Members that wait for a key that says what they are.
+    pub held: Vec<(String, String)>,
+}
+
+#[derive(Clone, Copy)]
+pub(super) enum Content {
+    /// An object, whose keys the frame's claims take.
+    Members,
+    Items {
+        item: ShapeId,
+        count: usize,
+        room: usize,
+    },
+    Tuple {
+        shape: ShapeId,
+        count: usize,
+    },
+    /// A map written as a list of `{"key": …, "value": …}`.
+    Pairs {
+        key: ShapeId,
+        value: ShapeId,
+    },
+    /// The outermost bracket, until something in it shows that it is the answer.
+    Candidate(Start),
+    /// The outermost bracket of something else.
+    Ignored,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Place {
+    pub shape: ShapeId,
+    pub depth: usize,
+    /// A key is in [`Cursor::name`].
+    pub name: Name<()>,
+}
+
+#[derive(Clone, Copy, Default)]
+pub(super) enum Purpose {
+    #[default]
+    Nothing,
+    Value(Place),
+    /// It is what the claim at this index waited for: a tag, or the key of a pair.
+    Settle(usize),
+    Hold,
+    Quote,
+    /// It may show that the candidate is a schema.
+    SchemaType,
+}
+
+#[derive(Clone, Copy, Default)]
+pub(super) enum Inside {
+    #[default]
+    Structure,
+    /// A string that grows, with room for so many characters if it is clamped.
+    Text(Option<usize>),
+    /// A value that is taken whole or not at all, with so many values open in it.
+    Passing(Purpose, usize),
+}
+
+impl Cursor {
+    /// Gets ready for a bracket in the prose.
+    pub fn begin(&mut self, at_margin: bool) {
+        self.frames.clear();
+        self.claims.truncate(0);
+        self.path.clear();
+        (self.next, self.inside) = Default::default();
+        self.at_margin = at_margin;
+    }
+
+    pub fn retract(&mut self, target: &mut dyn Target) {
+        self.complete = false;
+        if take(&mut self.shown) {
+            target.retract();
+        }
+    }
+
+    pub fn push(&mut self, content: Content, depth: usize) {
+        let (path_length, first_claim) = (self.path.len(), self.claims.len());
+        self.frames.push(Frame { content, path_length, depth, first_claim, held: Vec::new() });
+    }
+
+    pub fn is_passing(&self) -> bool {
+        matches!(self.inside, Inside::Passing(..))
+    }
+
+    /// The value that was just started is passed from inside a second one, which has started too.
+    pub fn pass_deeper(&mut self) {
+        if let Inside::Passing(_, open) = &mut self.inside {
+            *open += 1;
+        }
+    }
+
+    pub fn whole<'a>(
+        &'a self,
+        text: &'a str,
+        shape: ShapeId,
+        reading: &'a Reading<'a>,
+    ) -> Whole<'a> {
+        let (inner, prepared) = (inner(&reading.contract.shapes, shape), &self.prepared);
+        Whole { text, is_key: false, declared: shape, inner, is_none: false, reading, prepared }
+    }
+
+    pub fn send(
+        &self,
+        op: Op<'_>,
+        place: Place,
+        reading: &Reading<'_>,
+        target: &mut dyn Target,
+    ) -> Effect {
+        let name = match place.name {
+            Name::Root => Name::Root,
+            Name::Key(()) => Name::Key(self.name.as_str()),
+            Name::Index(index) => Name::Index(index),
+            Name::Flattened => Name::Flattened,
+        };
+        let mut edit = Edit::new(op);
+        edit.location = Location { depth: place.depth, name };
+        if let (Some(&ENTRY), (key, Some(shape))) = (self.path.last(), &self.entry) {
+            edit.key = Some(Whole { is_key: true, ..self.whole(key, *shape, reading) });
+        }
+        target.edit(&self.path, &mut edit);
+        edit.effect
+    }
+
+    pub fn is_keeping(&self) -> bool {
+        matches!(self.inside, Inside::Passing(purpose, _) if !matches!(purpose, Purpose::Nothing))
+    }
+}
