@@ -65,7 +65,8 @@ fn choose(blocks: &[Block], joined: &Outcome, text: &str) -> Option<usize> {
     let (end, rest) = (blocks[position].span.end, &text[blocks[position].span.end..]);
     let goes_on = rest.trim_start().starts_with([',', ']', '}']);
     let is_broken = !joined.whole && joined.grade == Grade::Attempt;
-    let is_spoilt = is_broken && (goes_on || joined.span.start >= end);
+    let is_cut_off = joined.result.as_ref().is_err_and(|rejection| rejection.cut_off);
+    let is_spoilt = is_broken && (goes_on || is_cut_off || joined.span.start >= end);
     (!is_spoilt).then_some(position)
 }
 

@@ -51,6 +51,7 @@ impl<'a> Values<'a> {
         self.next = end_of(self.cells, self.next);
     }
 
+    /// Where the next value starts.
     #[inline]
     pub fn position(&self) -> Position {
         Position(self.next as u32)
@@ -86,11 +87,13 @@ impl<'a> Values<'a> {
         take!(self, Cell::Some => Some(true), Cell::None => Some(false), Cell::Absent => Some(false))
     }
 
+    /// For `Kind::Null`.
     #[inline]
     pub fn null(&mut self) -> Option<()> {
         take!(self, Cell::Null => Some(()))
     }
 
+    /// For `Kind::Bool`.
     #[inline]
     pub fn bool(&mut self) -> Option<bool> {
         take!(self, Cell::Bool(value) => Some(value))

@@ -230,14 +230,15 @@ pub(in crate::decode) fn is_pairs(json: Json<'_>) -> bool {
 }
 
 fn pair(json: Json<'_>) -> Option<(Json<'_>, Json<'_>)> {
-    let mut members = json.members();
-    let (first, second) = (members.next()?, members.next()?);
-    let named = |key: Json<'_>, name| key.text().eq_ignore_ascii_case(name);
-    [(first, second), (second, first)]
-        .into_iter()
-        .find(|(key, value)| named(key.0, "key") && named(value.0, "value"))
-        .map(|(key, value)| (key.1, value.1))
-        .filter(|_| members.next().is_none())
+    let mut found: [Option<Json<'_>>; 2] = [None; 2];
+    for (key, value) in json.members() {
+        let index =
+            ["key", "value"].iter().position(|name| name.eq_ignore_ascii_case(key.text()))?;
+        if found[index].replace(value).is_some_and(|earlier| !earlier.same(value)) {
+            return None;
+        }
+    }
+    found[0].zip(found[1])
 }
 
 /// The keys of a map or the items of a set, as aligned, so that `"1"` and `1` are the same.

@@ -61,7 +61,7 @@ impl<'t> Aligner<'t> {
         };
         let is_number = json.token() == Token::Number;
         // In much of the world, "1.000" is a thousand.
-        if !is_number && text.split_once('.').is_some_and(|(_, decimals)| decimals.len() == 3) {
+        if !is_number && text.split_once('.').is_some_and(|(_, decimals)| decimals == "000") {
             return false;
         }
         let is_plain = is_number && !text.contains(['.', 'e', 'E']);

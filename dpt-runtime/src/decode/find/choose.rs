@@ -160,6 +160,9 @@ impl<'t> Chooser<'_, 't> {
             Token::Array if is_pairs(json) && subject.shapes.is_open(subject.root) => Claim::Loose,
             Token::Object if json.size() == 1 && !is_presented => return None,
             Token::Object if subject.shapes.is_open(subject.root) => Claim::Loose,
+            Token::Object if json.members().any(|(_, inner)| subject.is_attempt(inner)) => {
+                Claim::Loose
+            }
             Token::Object if json.get("item_0").is_some() && takes(Sort::Array) => Claim::Loose,
             // It was under a label such as `result`.
             _ if !json.is_container() && self.text[candidate.span.clone()].starts_with('{') => {
@@ -200,10 +203,11 @@ impl<'t> Chooser<'_, 't> {
         let takes_lists = subject.shapes.takes(subject.root, Sort::Array);
         let is_cut_off = fault.why == Why::CutOff;
         let in_word = |letter: char| letter.is_alphanumeric() || matches!(letter, '_' | '-');
-        let names_own_key = source.split(|letter| !in_word(letter)).any(|word| {
-            subject.wrapped && word == "data"
-                || !word.is_empty() && subject.shapes.knows(subject.item(), word)
-        });
+        let keys = source.split_inclusive(|letter| !in_word(letter));
+        let names_own_key =
+            keys.filter_map(|key| key.strip_suffix(['"', '\'', '”', '\\', ':', '=', ' '])).any(
+                |key| subject.wrapped && key == "data" || subject.shapes.knows(subject.item(), key),
+            ) && source.contains(['"', '\'', '”', ':', '=']);
         if source.contains('{') {
             let is_blank = !source.contains(char::is_alphanumeric);
             let is_own = names_own_key && candidate.setting != Setting::Code;

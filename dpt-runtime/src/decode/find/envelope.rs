@@ -101,7 +101,7 @@ impl<'t> Subject<'t> {
                 opened.flaw = Some(Flaw::Schema);
                 return None;
             }
-            if let Some(inner) = self.payload(json) {
+            if let Some(inner) = self.payload(json, aligner) {
                 opened.repairs.push("took the answer out of a tool call or a copy of the schema");
                 return Some(inner);
             }
@@ -172,41 +172,32 @@ impl<'t> Subject<'t> {
     }
 
     /// What a tool call, or a schema that was filled in, carries.
-    fn payload(self, json: Json<'t>) -> Option<Json<'t>> {
-        let mut carried = json.members().filter(|(key, value)| {
-            let inner = if value.looks_encoded() { value.decoded() } else { Some(*value) };
-            is_payload_key(key.text())
-                && !self.knows(key.text())
-                && inner.is_some_and(|inner| {
-                    let is_call = inner.members().any(|(key, _)| is_payload_key(key.text()));
-                    is_call || self.is_attempt(inner)
-                })
-        });
-        let (_, payload) = carried.next()?;
-        carried.next().is_none().then_some(payload)
+    fn payload(self, json: Json<'t>, aligner: &mut Aligner<'t>) -> Option<Json<'t>> {
+        let mut carried =
+            json.members().filter(|(key, _)| is_payload_key(key.text()) && !self.knows(key.text()));
+        let (key, payload) = carried.next().filter(|_| carried.next().is_none())?;
+        let inner = payload.looks_encoded().then(|| payload.decoded()).flatten().unwrap_or(payload);
+        let is_call = |json: Json<'_>| json.members().any(|(key, _)| is_payload_key(key.text()));
+        if self.is_attempt(inner) || is_call(inner.only_item().unwrap_or(inner)) {
+            return Some(payload);
+        }
+        let is_envelope = match key.text() {
+            "arguments" | "parameters" => true,
+            "properties" => describes(json),
+            _ => self.shapes.own_keys(self.item(), json) == 0,
+        };
+        let may_be_own = self.shapes.is_open(self.root) && aligner.fits(json, self.root);
+        (is_envelope && !may_be_own).then_some(payload)
     }
 
     /// Whether an object's one key is a label for the answer, and no part of it.
     fn wraps(self, json: Json<'t>, key: &str, value: Json<'t>, aligner: &mut Aligner<'t>) -> bool {
-        const LABELS: [&str; 13] = [
-            "data",
-            "result",
-            "results",
-            "response",
-            "output",
-            "answer",
-            "final_answer",
-            "value",
-            "values",
-            "items",
-            "list",
-            "json",
-            "payload",
-        ];
+        const LABELS: &str =
+            "data result results response output answer final_answer value values items list json";
         let (shapes, item) = (self.shapes, self.item());
         let names = [Some(self.name), shapes[self.root].name.as_deref()];
         if !LABELS
-            .into_iter()
+            .split(' ')
             .chain(names.into_iter().flatten())
             .any(|name| same_but_for_style(name, key))
         {
@@ -231,7 +222,7 @@ impl<'t> Subject<'t> {
 
 fn is_payload_key(key: &str) -> bool {
     matches!(key, "arguments" | "parameters" | "input" | "args" | "params" | "properties")
-        || matches!(key, "function" | "function_call" | "functionCall" | "tool_call" | "tool_input")
+        || matches!(key, "function" | "function_call" | "tool_call" | "tool_calls" | "tool_input")
 }
 
 /// The keys of tool calls and of JSON Schema.

@@ -114,8 +114,17 @@ pub(super) fn is_mere_bracket(before: &str, rest: &str) -> bool {
 pub(super) fn is_fragment(before: &str, after: &str) -> bool {
     let (before, after) = (tail(before), head(after));
     let lead = before.trim_end();
-    let follows_json = lead.strip_suffix(':').is_some_and(|key| key.ends_with('"'))
-        || lead.strip_suffix(',').is_some_and(|item| item.trim_end().ends_with(['}', ']', '"']));
+    let key = lead.strip_suffix("\":").and_then(|key| key.rsplit_once('"'));
+    let is_value = key.is_some_and(|(lead, _)| {
+        lead.trim_end_matches([' ', '\t'])
+            .chars()
+            .next_back()
+            .is_none_or(|letter| !letter.is_alphabetic())
+    });
+    let is_item = lead.strip_suffix(',').map(str::trim_end).is_some_and(|item| {
+        item.ends_with('}')
+            || item.ends_with([']', '"']) && after.trim_start().starts_with([']', '}'])
+    });
 
     let prose = &after[..after.find(['{', '[']).unwrap_or(after.len())];
     let line = prose.lines().next().unwrap_or_default();
@@ -137,7 +146,17 @@ pub(super) fn is_fragment(before: &str, after: &str) -> bool {
         }
         None => next.starts_with('"') && is_member(next),
     };
-    follows_json || closed_in_string || goes_on
+    is_value || is_item || closed_in_string || goes_on
+}
+
+/// Where prose takes over from JSON that was abandoned: at a fence, or a sentence on a new line.
+pub(super) fn resumption(text: &str) -> usize {
+    let resumes = |&at: &usize| match text.as_bytes()[at..] {
+        [b'`', b'`', b'`', ..] => true,
+        [b'\n', first, ..] => first.is_ascii_uppercase(),
+        _ => false,
+    };
+    (0..text.len()).find(resumes).unwrap_or(text.len())
 }
 
 /// The key that the text ends with, as YAML would write it.

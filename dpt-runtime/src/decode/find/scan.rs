@@ -164,10 +164,11 @@ impl Scanner<'_> {
             }
             Err(fault) if fault.why == Why::TooDeep => return Err(fault),
             Err(fault) => {
-                let has_items = self.arena.nodes.len() > index + 1;
+                let read_to =
+                    self.arena.nodes.iter().skip(index + 1).map(|node| node.end as usize).max();
                 self.arena.nodes.truncate(index);
                 self.spend((fault.at as usize).saturating_sub(start), at)?;
-                let Some((end, resume)) = self.extent(at, fault, has_items)? else {
+                let Some((end, resume)) = self.extent(at, fault, read_to)? else {
                     return Ok(at + 1);
                 };
                 (Err(fault), end, resume)
@@ -179,28 +180,34 @@ impl Scanner<'_> {
     }
 
     /// Where broken JSON ends and where to look on, so that nothing inside it is taken for the
-    /// whole. `None` when it is prose.
+    /// whole. `None` when it is prose. `read_to` is the end of the last sound part inside it.
     fn extent(
         &mut self,
         at: usize,
         fault: Fault,
-        has_items: bool,
+        read_to: Option<usize>,
     ) -> Result<Option<(usize, usize)>, Fault> {
         let (rest, stop) = (&self.text[at..], (fault.at as usize).max(at + 1));
-        let thought_end = |within: &str| {
-            let may_be_thought = !self.text[self.start.min(at)..at].trim_end().is_empty();
-            let end = may_be_thought.then(|| thinking::closing_tags(within).next());
-            end.flatten().map(|(end, _)| at + end)
+        let has_items = read_to.is_some();
+        // JSON that was begun while thinking ends with the thought, but not at a tag in a string.
+        let may_be_thought = !self.text[self.start.min(at)..at].trim_end().is_empty();
+        let (text, from) = (self.text, read_to.unwrap_or(at));
+        let within_thought = |end: usize| {
+            let unread = text.get(from..end).filter(|_| may_be_thought).unwrap_or_default();
+            thinking::closing_tags(unread).next().map_or(end, |(tag, _)| from + tag)
         };
         if fault.why == Why::CutOff {
-            let end = thought_end(rest).unwrap_or(self.text.len());
+            let end = within_thought(text.len());
             return Ok(Some((end, end)));
         }
         let inside = rest[1..].trim_start();
         let is_quoted = inside.starts_with(read::OPENERS);
         let is_nest = match rest.as_bytes()[0] {
             b'{' => {
-                is_quoted || has_items && read::starts_with_key(inside) || inside.starts_with('/')
+                is_quoted
+                    || inside.starts_with('/')
+                    || has_items
+                        && (read::starts_with_key(inside) || self.text[stop..].starts_with('='))
             }
             _ => inside.starts_with(['{', '[']),
         };
@@ -211,12 +218,10 @@ impl Scanner<'_> {
         let balanced = [true, false].map(|minds_strings| balanced_length(rest, minds_strings));
         let end = match balanced.into_iter().flatten().max() {
             Some(length) => (at + length).max(stop),
-            None if !is_nest => stop,
-            None => {
-                let fence = self.text[stop..].find(FENCE).map_or(self.text.len(), |at| stop + at);
-                thought_end(&self.text[at..fence]).unwrap_or(fence)
-            }
+            None if is_nest => from + prose::resumption(&text[from..]),
+            None => stop,
         };
+        let end = within_thought(end);
         let resume = if end == stop && !is_nest && !has_items { at + 1 } else { end };
         self.spend(balanced.iter().map(|length| length.unwrap_or(rest.len())).sum(), at)?;
         Ok(Some((end, resume)))

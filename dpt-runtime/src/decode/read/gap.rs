@@ -64,25 +64,27 @@ pub(super) fn starts_with_ellipsis(text: &str) -> bool {
 
 /// Whether a comment says that something was left out. `in_slot`: a value could stand there.
 fn stands_for_values(comment: &str, in_slot: bool) -> bool {
-    const OMISSIONS: [&str; 12] = [
-        "more",
-        "etc",
-        "omitted",
-        "remaining",
-        "rest",
-        "truncated",
-        "brevity",
-        "continues",
-        "continued",
-        "others",
-        "additional",
-        "snip",
-    ];
+    const PLAIN: [&str; 7] =
+        ["etc", "omitted", "truncated", "brevity", "snip", "elided", "skipped"];
+    const VAGUE: [&str; 8] =
+        ["more", "rest", "remaining", "other", "others", "additional", "continues", "continued"];
     let comment = comment.trim_start_matches(['/', '#', '*', ' ', '(', '[']);
+    let words: Vec<_> = (comment.split(|letter: char| !letter.is_alphanumeric()))
+        .filter(|word| !word.is_empty())
+        .map(str::to_ascii_lowercase)
+        .collect();
+    // "More" compares in "the more common one", and counts in "40 more" or "more rows".
+    let compares = |at: usize| {
+        at > 0
+            && words[at] != "rest"
+            && words[at] != "remaining"
+            && matches!(&*words[at - 1], "the" | "a" | "is")
+    };
+    let names_omission = words.iter().enumerate().any(|(at, word)| {
+        PLAIN.contains(&word.as_str()) || VAGUE.contains(&word.as_str()) && !compares(at)
+    });
     starts_with_ellipsis(comment)
         || in_slot
-            && (["...", "…", "and so on"].iter().any(|sign| comment.contains(sign))
-                || comment
-                    .split(|letter: char| !letter.is_alphabetic())
-                    .any(|word| OMISSIONS.iter().any(|known| known.eq_ignore_ascii_case(word))))
+            && (names_omission
+                || ["...", "…", "and so on"].iter().any(|sign| comment.contains(sign)))
 }

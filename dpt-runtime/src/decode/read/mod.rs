@@ -265,7 +265,8 @@ impl Reader<'_> {
         if word.contains("...") || word.contains('…') {
             return Err(self.fault(Why::Placeholder, at));
         }
-        if word.is_empty() || place == Place::Root || word.contains(": ") {
+        // A colon or a closing tag means that the word has run on into something else.
+        if word.is_empty() || place == Place::Root || word.contains(": ") || word.contains("</") {
             return Err(self.fault(Why::Syntax, at));
         }
         Ok(self.push(Token::Bare, Slips::BARE_VALUE, at, at + word.len()))

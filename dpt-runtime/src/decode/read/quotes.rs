@@ -34,7 +34,7 @@ impl InnerQuotes {
     pub fn judge(&mut self, content: &str, quote: char, rest: &str, place: Place) -> Role {
         let (before, after) = (content.chars().next_back(), rest.chars().next());
         let could_open = before.is_none_or(|letter| letter.is_whitespace() || letter == '=');
-        if ends_string(rest, place, could_open && self.any) {
+        if ends_string(rest, place, self.open || could_open && self.any) {
             return if self.open { Role::Unclear } else { Role::End };
         }
         self.any = true;
@@ -46,7 +46,9 @@ impl InnerQuotes {
             return Role::Inner;
         }
         // A key inside a string is more likely the sign of a lost quote.
-        if place == Place::Key || rest.trim_start().starts_with(':') {
+        let value = rest.trim_start().strip_prefix(':').map(str::trim_start);
+        if place == Place::Key || value.is_some_and(|value| !self.open || starts_with_value(value))
+        {
             return Role::Unclear;
         }
         if self.open {

@@ -87,6 +87,10 @@ outlined! {
     [T] Box<T> => T::OUTLINE,
     [T] Arc<T> => T::OUTLINE,
     [T] Option<T> => &Outline::Option(T::OUTLINE),
+    [T] crate::Cited<T> => &Outline::Struct(&[
+        Member("quote", &Outline::Leaf, Role::Plain),
+        Member("value", T::OUTLINE, Role::Plain),
+    ]),
     [T] Vec<T> => &Outline::List(T::OUTLINE),
     [T] VecDeque<T> => &Outline::List(T::OUTLINE),
     [T] Box<[T]> => &Outline::List(T::OUTLINE),

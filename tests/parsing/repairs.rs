@@ -1,0 +1,121 @@
+//! Every change is listed with its path, and repairs can be turned off.
+
+use std::collections::BTreeMap;
+
+use dpt::model::Dialect;
+use dpt::testing::Scripted;
+use dpt::{Profile, Reply, response_schema};
+use serde_json::{Value, json};
+
+use crate::{agent, ask_once, problems};
+
+#[response_schema]
+#[derive(Debug, PartialEq)]
+struct Review {
+    #[field(max = 5, clamp)]
+    stars: u8,
+    top_tags: Vec<String>,
+}
+
+fn listed<T>(reply: &Reply<T>) -> Vec<String> {
+    reply.repairs().iter().map(|repair| format!("{}: {}", repair.path, repair.message)).collect()
+}
+
+#[tokio::test]
+async fn every_repair_and_clamp_is_listed() {
+    let text = "Sure: {\"Review\": {'stars': \"9\", \"topTags\": [\"a\", 7,], \"why\": [1 2]}}";
+    let reply = ask_once::<Review>(Scripted::new().text(text)).await.unwrap();
+    assert_eq!(reply.output, Review { stars: 5, top_tags: vec!["a".into(), "7".into()] });
+    assert_eq!(
+        listed(&reply),
+        [
+            ": took the answer out of the text around it",
+            ": took the answer out of an object that only wrapped it",
+            ": read single or curly quotes as double quotes",
+            "top_tags: read the key \"topTags\" as `top_tags`",
+            "why: ignored an unknown key",
+            ": supplied a missing comma",
+            "stars: read \"9\" as an integer",
+            "stars: clamped \"9\" to 5",
+            "top_tags: dropped a trailing comma",
+            "top_tags[1]: read 7 as a string",
+        ]
+    );
+    let clean = Scripted::new().text(" {\"top_tags\": [], \"stars\": 1}\n");
+    assert_eq!(listed(&ask_once::<Review>(clean).await.unwrap()), [""; 0]);
+}
+
+#[tokio::test]
+async fn with_repairs_off_only_clamps_are_made() {
+    let ask = async |text: &str| {
+        agent(&Scripted::new().text(text))
+            .ask::<Review>("Go.")
+            .repair(false)
+            .retries(0)
+            .reply()
+            .await
+    };
+    let clamped = ask(r#"{"stars": 9, "top_tags": []}"#).await.unwrap();
+    assert_eq!(listed(&clamped), ["stars: clamped 9 to 5"]);
+    for text in [
+        "```json\n{\"stars\": 1, \"top_tags\": []}\n```",
+        r#"{"stars": 1, "top_tags": [],}"#,
+        r#"{"stars": "1", "top_tags": []}"#,
+        r#"{"stars": 1.0, "top_tags": []}"#,
+        r#"{"Stars": 1, "top_tags": []}"#,
+        r#"{"stars": 1, "top_tags": "a"}"#,
+        r#"{"stars": 1, "stars": 1, "top_tags": []}"#,
+        r#"{"stars": 1, "top_tags": [], "why": NaN}"#,
+        r#"{"result": {"stars": 1, "top_tags": []}}"#,
+    ] {
+        assert!(dpt::parse::<Review>(text).is_ok() && ask(text).await.is_err(), "{text}");
+    }
+}
+
+#[response_schema(repair = false)]
+#[derive(Debug)]
+struct Exact(u8);
+
+#[test]
+fn a_type_can_turn_repairs_off() {
+    assert_eq!(dpt::parse::<Exact>(r#"{"data": 1}"#).unwrap().0, 1);
+    assert_eq!(
+        problems::<Exact>("1"),
+        ["not in the form that was asked for (took a value that was not under `data`)"]
+    );
+}
+
+#[response_schema]
+#[derive(Debug, PartialEq)]
+struct Lowered {
+    counts: BTreeMap<String, u8>,
+    pair: (u8, bool),
+    any: Value,
+}
+
+#[tokio::test]
+async fn a_lowered_form_is_a_repair_only_when_it_was_not_asked_for() {
+    let answer = json!({
+        "counts": [{"key": "a", "value": 1}],
+        "pair": {"item_0": 1, "item_1": true},
+        "any": "[1]",
+    });
+    let ask = async |dialect| {
+        let mut profile = Profile::default();
+        (profile.dialect, profile.native_schema) = (dialect, true);
+        ask_once::<Lowered>(Scripted::new().with_profile(profile).json(&answer)).await.unwrap()
+    };
+    let asked = ask(Dialect::OpenAi).await;
+    assert_eq!(
+        asked.output,
+        Lowered { counts: [("a".into(), 1)].into(), pair: (1, true), any: json!([1]) }
+    );
+    assert_eq!(listed(&asked), [""; 0]);
+
+    let unasked = ask(Dialect::Standard).await;
+    assert_eq!(unasked.output.any, "[1]");
+    assert_eq!(
+        listed(&unasked),
+        ["counts: read a list of pairs as a map", "pair: read numbered keys as a tuple"]
+    );
+}
