@@ -36,7 +36,7 @@ pub(crate) fn schema(schema: &Schema<'_>, findings: &Findings) -> TokenStream {
         let (outline, native) = (native::outline(schema), native::checks(schema));
         quote!(#outline #native #typed #key #deserialize #json_schema)
     } else {
-        [fallback(schema), native::fallback(schema)].into_iter().collect()
+        [fallback(schema, findings), native::fallback(schema)].into_iter().collect()
     };
     let errors = findings.compile_errors();
     scoped(&schema.options.krate, &quote!(#errors #impls #(const _: () = #early;)*))
@@ -204,7 +204,9 @@ fn json_schema(schema: &Schema<'_>) -> TokenStream {
 }
 
 /// Impls that can never run, beside an error, so that the type's users see no errors of their own.
-fn fallback(schema: &Schema<'_>) -> TokenStream {
+fn fallback(schema: &Schema<'_>, findings: &Findings) -> TokenStream {
+    // rustc shows a repeated error once, and nothing further about a type that holds it.
+    let errors = findings.compile_errors();
     let ident = &schema.item.ident;
     let mut generics = schema.item.generics.clone();
     generics.make_where_clause().predicates.push(parse_quote!(Self: 'static));
@@ -214,7 +216,7 @@ fn fallback(schema: &Schema<'_>) -> TokenStream {
         .then(|| deserialize::implement(schema, &generics, &quote!(::core::unreachable!())));
     quote! {
         impl #impl_generics __dpt::Typed for #ident #type_generics #where_clause {
-            type Growth = __dpt::partial::Leaf<()>;
+            type Growth = __dpt::partial::Using<__dpt::partial::Leaf<()>, [(); { #errors }]>;
 
             const FORM: __dpt::Form = __dpt::Form::Unknown;
 

@@ -86,7 +86,7 @@ pub trait Forward {
     type Growth: Growth;
 }
 
-/// `T`, in a way that counts as a use of the type parameters `P`, which only skipped fields may have.
+/// `T`, in a way that mentions `P`.
 pub type Using<T, P> = <P as Second<T>>::Type;
 
 #[doc(hidden)]

@@ -1,0 +1,190 @@
+//! The partial of a struct or of a tagged enum, and its impls.
+
+use proc_macro2::{Span, TokenStream};
+use quote::{ToTokens, format_ident, quote};
+use syn::ext::IdentExt;
+use syn::{Ident, Member};
+
+use super::slot::Slot;
+use super::{Growth, Writer, distinct};
+use crate::ast::{Body, Field, Style};
+
+/// A struct, or one variant of an enum.
+pub(super) struct Case<'a> {
+    pub variant: Option<Ident>,
+    pub body: &'a Body<'a>,
+}
+
+impl Writer<'_> {
+    pub(super) fn partial(&self, cases: &[Case<'_>]) -> Growth {
+        let name = format_ident!("__Partial{}", self.schema.item.ident, span = Span::call_site());
+        let (parameters, arguments, bounds) = self.generics.split_for_impl();
+        let (parameters, bounds) = (self.spelt(parameters), self.spelt(bounds));
+        let slots: Vec<Vec<_>> = cases
+            .iter()
+            .map(|case| {
+                (0..).zip(&case.body.fields).map(|(at, field)| self.slot(at, field)).collect()
+            })
+            .collect();
+        let leaves = distinct(slots.iter().flatten().map(|slot| &slot.leaves));
+        let each = |write: &dyn Fn(&Case<'_>, &[Slot]) -> TokenStream| -> Vec<_> {
+            cases.iter().zip(&slots).map(|(case, slots)| write(case, slots)).collect()
+        };
+
+        let layouts = each(&|case, slots| self.layout(case, slots));
+        let empties =
+            each(&|case, slots| case.with(slots, |_| quote!(::core::default::Default::default())));
+        let patterns = each(&|case, slots| case.with(slots, |slot| slot.binding.to_token_stream()));
+        let copies = each(&|case, slots| case.with(slots, |slot| slot.copy.clone()));
+        let edits = each(&|case, slots| case.edit(slots));
+        let shows = each(&|case, slots| case.show(slots, &self.schema.name.value));
+
+        let (flattened, definition, start);
+        if cases[0].variant.is_some() {
+            let indices = 0..cases.len();
+            flattened = quote!(Self::Field);
+            definition = quote!(pub enum #name #parameters #bounds { #(#layouts,)* });
+            start = quote! {
+                match __edit.variant()? { #(#indices => __dpt::Some(#empties),)* _ => __dpt::None }
+            };
+        } else {
+            let shape = match cases[0].body.style {
+                Style::Named => quote!(#bounds #(#layouts)*),
+                _ => quote!(#(#layouts)* #bounds;),
+            };
+            flattened = quote!(Self::Partial);
+            definition = quote! {
+                pub struct #name #parameters #shape
+
+                #[automatically_derived]
+                impl #parameters ::core::default::Default for #name #arguments #bounds {
+                    fn default() -> Self { #(#empties)* }
+                }
+            };
+            start = quote!(__edit.opens().then(::core::default::Default::default));
+        }
+
+        let lacking =
+            cases.iter().flat_map(|case| &case.body.fields).any(|field| field.typed().is_none());
+        let lacking = lacking.then(|| {
+            quote!(
+                use __dpt::partial::Lacking as _;
+            )
+        });
+        let predicates = self.generics.where_clause.iter().flat_map(|clause| &clause.predicates);
+        let predicates = self.spelt(quote!(#(#predicates,)*));
+        let gate =
+            self.gate(cases.iter().flat_map(|case| &case.body.fields).filter_map(Field::typed));
+        let items = quote! {
+            #lacking
+            #gate
+
+            #[doc(hidden)]
+            #definition
+
+            #[doc(hidden)]
+            pub struct __Marker #parameters (::core::marker::PhantomData<(#(#leaves,)*)>) #bounds;
+
+            impl #parameters __dpt::partial::Growth for __Marker #arguments #bounds {
+                type Partial = #name #arguments;
+                type Field = __dpt::Option<#name #arguments>;
+                type Item = #name #arguments;
+                type Flattened = #flattened;
+                type Boxed = __dpt::partial::Boxed<Self>;
+            }
+
+            #[automatically_derived]
+            impl #parameters __dpt::partial::Grow for #name #arguments #bounds {
+                type Leaves = __Marker #arguments;
+
+                fn start(__edit: &mut __dpt::partial::Edit<'_>) -> __dpt::Option<Self> {
+                    #start
+                }
+
+                #[inline]
+                fn edit(&mut self, __path: &[__dpt::partial::Step], __edit: &mut __dpt::partial::Edit<'_>) {
+                    match self { #(#patterns => { #edits })* }
+                }
+
+                fn show(&self, __out: &mut ::core::fmt::Formatter<'_>) -> ::core::fmt::Result {
+                    match self { #(#patterns => #shows,)* }
+                }
+
+                fn copy(&self) -> Self {
+                    match self { #(#patterns => #copies,)* }
+                }
+            }
+
+            #[automatically_derived]
+            impl #parameters ::core::fmt::Debug for #name #arguments #bounds {
+                fn fmt(&self, __out: &mut ::core::fmt::Formatter<'_>) -> ::core::fmt::Result {
+                    __dpt::partial::Grow::show(self, __out)
+                }
+            }
+
+            // The binder defers the bound, which would otherwise have to hold.
+            #[automatically_derived]
+            impl #parameters ::core::clone::Clone for #name #arguments
+            where #predicates for<'__later> __Marker #arguments: __dpt::partial::Cloneable
+            {
+                fn clone(&self) -> Self {
+                    __dpt::partial::Grow::copy(self)
+                }
+            }
+        };
+        Growth { ty: quote!(__Marker #arguments), items }
+    }
+
+    fn layout(&self, case: &Case<'_>, slots: &[Slot]) -> TokenStream {
+        let fields = case.body.fields.iter().zip(slots).map(|(field, Slot { member, ty, .. })| {
+            let public = self.schema.parameters.then(|| quote!(pub));
+            let visibility = public.unwrap_or_else(|| field.original.vis.to_token_stream());
+            match member {
+                Member::Named(name) => quote!(#visibility #name: #ty),
+                Member::Unnamed(_) => quote!(#visibility #ty),
+            }
+        });
+        let variant = &case.variant;
+        match case.body.style {
+            Style::Named => quote!(#variant { #(#fields),* }),
+            Style::Tuple | Style::Newtype => quote!(#variant(#(#fields),*)),
+            Style::Unit => quote!(#variant),
+        }
+    }
+}
+
+impl Case<'_> {
+    /// A pattern or an expression with these fields.
+    fn with(&self, slots: &[Slot], value: impl Fn(&Slot) -> TokenStream) -> TokenStream {
+        let variant = self.variant.iter();
+        let (members, values) = (slots.iter().map(|slot| &slot.member), slots.iter().map(value));
+        quote!(Self #(::#variant)* { #(#members: #values),* })
+    }
+
+    /// A variant's payload is one step below the enum, and its fields one more.
+    fn edit(&self, slots: &[Slot]) -> TokenStream {
+        let payload = self.variant.as_ref().map(|_| quote!(_,));
+        let (steps, edits) = (0u32.., slots.iter().map(|slot| &slot.edit));
+        let steps = steps.take(slots.len());
+        match self.body.style {
+            Style::Unit => quote!(),
+            Style::Newtype => quote!(if let [_, __path @ ..] = __path { #(#edits)* }),
+            Style::Named | Style::Tuple => quote! {
+                if let [#payload __step, __path @ ..] = __path {
+                    match *__step { #(#steps => #edits,)* _ => {} }
+                }
+            },
+        }
+    }
+
+    fn show(&self, slots: &[Slot], type_name: &str) -> TokenStream {
+        let name =
+            self.variant.as_ref().map_or_else(|| type_name.into(), |it| it.unraw().to_string());
+        let names = slots.iter().filter_map(|slot| match &slot.member {
+            Member::Named(name) => Some(name.unraw().to_string()),
+            Member::Unnamed(_) => None,
+        });
+        let shows = slots.iter().map(|slot| &slot.show);
+        quote!(__dpt::partial::show(__out, #name, &[#(#names),*], &[#(&#shows),*]))
+    }
+}

@@ -1,0 +1,168 @@
+//! What a type is while it is streamed: its `Typed::Growth`, and the partial type that this names.
+
+mod definition;
+mod slot;
+
+use std::collections::HashSet;
+
+use proc_macro2::{Group, Span, TokenStream, TokenTree};
+use quote::{ToTokens, quote};
+use syn::{Generics, Ident, Type, Visibility};
+
+use self::definition::Case;
+use super::bounds;
+use crate::ast::{Data, Schema, Style, TagType, Variant};
+use crate::syntax;
+
+pub(super) struct Growth {
+    pub ty: TokenStream,
+    pub items: TokenStream,
+}
+
+pub(super) fn of(schema: &Schema<'_>) -> Growth {
+    let item = schema.item;
+    let (ident, (_, arguments, _)) = (&item.ident, item.generics.split_for_impl());
+    let writer = Writer { schema, generics: bounds::typed(schema), own: quote!(#ident #arguments) };
+    let is_recursive = |ty| syntax::mentions(writer.spelt(ty), ident);
+    let has_fields = schema.bodies().iter().any(|body| !body.fields.is_empty());
+    let is_tagged = |variants: &[Variant<'_>]| {
+        !matches!(schema.serde.tag(), TagType::None) && variants.iter().all(|each| !each.untagged)
+    };
+    match (schema.inner(), &schema.data) {
+        (Some(inner), _) if !is_recursive(inner) => writer.forward(inner),
+        _ if !schema.is_structural() || schema.inner().is_some() => writer.whole(&[]),
+        (_, Data::Struct(body)) if has_fields && body.style != Style::Newtype => {
+            writer.partial(&[Case { variant: None, body }])
+        }
+        (_, Data::Enum(variants)) if is_tagged(variants) && has_fields => {
+            let case = |each: &'_ Variant<'_>| Some(generated(&each.original.ident));
+            let cases = variants.iter().map(|each| Case { variant: case(each), body: &each.body });
+            writer.partial(&cases.collect::<Vec<_>>())
+        }
+        (_, Data::Enum(variants)) if is_tagged(variants) => writer.whole(variants),
+        _ => writer.whole(&[]),
+    }
+}
+
+struct Writer<'a> {
+    schema: &'a Schema<'a>,
+    generics: Generics,
+    /// The user's type.
+    own: TokenStream,
+}
+
+impl Writer<'_> {
+    /// A newtype is what it holds.
+    fn forward(&self, inner: &Type) -> Growth {
+        let (gate, inner) = (self.gate([inner].into_iter()), self.gated(inner));
+        if matches!(self.schema.item.vis, Visibility::Inherited) {
+            return Growth { ty: quote!(<#inner as __dpt::Typed>::Growth), items: gate };
+        }
+        // A where clause may name a private type, which an associated type may not.
+        let mut generics = self.generics.clone();
+        generics.params.push(syn::parse_quote!(__Growth: __dpt::partial::Growth));
+        let bound = syn::parse_quote!(#inner: __dpt::Typed<Growth = __Growth>);
+        generics.make_where_clause().predicates.push(bound);
+        let (own, (parameters, _, bounds)) = (&self.own, generics.split_for_impl());
+        let items = quote! {
+            #gate
+
+            impl #parameters __dpt::partial::Forward for #own #bounds {
+                type Growth = __Growth;
+            }
+        };
+        Growth { ty: quote!(<Self as __dpt::partial::Forward>::Growth), items }
+    }
+
+    /// The type stands for itself. One of the `names` is built without the decoder.
+    fn whole(&self, names: &[Variant<'_>]) -> Growth {
+        let (own, (parameters, _, bounds)) = (&self.own, self.generics.split_for_impl());
+        let leaves = self.leaves_of_whole(own);
+        let names = names.iter().enumerate().filter(|(_, each)| each.body.skipped.is_empty());
+        let arms = names.map(|(index, each)| {
+            let ident = &each.original.ident;
+            quote!(__dpt::Some(#index) => __dpt::Some(Self::#ident {}),)
+        });
+        let items = quote! {
+            use __dpt::partial::Lacking as _;
+
+            #[automatically_derived]
+            impl #parameters __dpt::partial::Grow for #own #bounds {
+                type Leaves = #leaves;
+
+                fn start(__edit: &mut __dpt::partial::Edit<'_>) -> __dpt::Option<Self> {
+                    match __edit.variant() { #(#arms)* _ => __edit.whole() }
+                }
+
+                fn show(&self, __out: &mut ::core::fmt::Formatter<'_>) -> ::core::fmt::Result {
+                    ::core::fmt::Debug::fmt(__dpt::partial::Probe::<Self>::show(self), __out)
+                }
+
+                fn copy(&self) -> Self {
+                    __dpt::partial::Probe::<Self>::copy(self)
+                }
+            }
+        };
+        Growth { ty: quote!(__dpt::partial::Leaf<Self>), items }
+    }
+
+    /// A type that is in error if one of the `types` has no schema.
+    ///
+    /// rustc reports nothing further about a type that mentions it, so that mistake gives one error
+    /// and not one for each impl of the partial.
+    fn gate<'t>(&self, types: impl Iterator<Item = &'t Type>) -> TokenStream {
+        let types = types.map(|ty| self.spelt(ty));
+        let types = distinct(types.filter(|ty| !syntax::is_generic(ty, &self.generics)));
+        quote!(type __Gate = [(); { #(let _ = <#types as __dpt::Typed>::shape;)* 0 }];)
+    }
+
+    /// `ty` in a way that mentions the gate, and every type parameter, lest one go unused.
+    fn gated(&self, ty: impl ToTokens) -> TokenStream {
+        let (ty, parameters) =
+            (self.spelt(ty), self.generics.type_params().map(|each| &each.ident));
+        quote!(__dpt::partial::Using<#ty, (__Gate, #(::core::marker::PhantomData<#parameters>),*)>)
+    }
+
+    /// Generic code cannot find out whether a type is `Clone`, so it counts as not.
+    fn leaves_of_whole(&self, ty: &TokenStream) -> TokenStream {
+        if syntax::is_generic(ty, &self.generics) {
+            return quote!(::core::marker::PhantomPinned);
+        }
+        quote!(__dpt::partial::Probe<#ty>)
+    }
+
+    /// The tokens with `Self` spelt out, since in the partial it would mean the partial.
+    fn spelt(&self, tokens: impl ToTokens) -> TokenStream {
+        let mut tokens = tokens.into_token_stream().into_iter().peekable();
+        let mut spelt = TokenStream::new();
+        while let Some(token) = tokens.next() {
+            match token {
+                TokenTree::Ident(ident) if ident == "Self" => {
+                    let own = &self.own;
+                    let starts_path = matches!(tokens.peek(), Some(TokenTree::Punct(next))
+                        if next.as_char() == ':' && next.spacing() == proc_macro2::Spacing::Joint);
+                    spelt.extend(if starts_path { quote!(<#own>) } else { quote!(#own) });
+                }
+                TokenTree::Group(group) => {
+                    let mut copy = Group::new(group.delimiter(), self.spelt(group.stream()));
+                    copy.set_span(group.span());
+                    copy.to_tokens(&mut spelt);
+                }
+                other => other.to_tokens(&mut spelt),
+            }
+        }
+        spelt
+    }
+}
+
+fn distinct<T: ToString>(all: impl Iterator<Item = T>) -> Vec<T> {
+    let mut spellings = HashSet::new();
+    all.filter(|each| spellings.insert(each.to_string())).collect()
+}
+
+/// The user's name at its own place, but as generated code, which lints leave alone.
+fn generated(ident: &Ident) -> Ident {
+    let mut ident = ident.clone();
+    ident.set_span(ident.span().resolved_at(Span::call_site()));
+    ident
+}
