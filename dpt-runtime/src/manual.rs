@@ -14,4 +14,5 @@ pages! {
     asking: "docs/asking.md",
     errors: "docs/errors.md",
     testing: "docs/testing.md",
+    providers: "docs/providers.md",
 }

@@ -7,7 +7,7 @@ use super::prefix::Prefix;
 use super::{Codec, Wire, anthropic, chat, gemini, responses};
 use crate::Usage;
 use crate::message::Replay;
-use crate::model::{Request, Response, Sink};
+use crate::model::{Finish, Request, Response, Sink};
 
 /// Why there is no response.
 #[derive(Debug)]
@@ -89,6 +89,13 @@ impl<'a> Decoder<'a> {
     pub fn finish(&mut self) -> Result<Response, Fault> {
         let (mut response, replay) = self.state.finish()?;
         response.usage = self.usage();
+        if self.codec.quirks.hides_cut_off
+            && response.finish == Finish::Stop
+            && let Some(limit) = responses::output_limit(self.request)
+            && response.usage.output_tokens >= limit.into()
+        {
+            response.finish = Finish::Length;
+        }
         // A continuation is only the end of its turn, so it cannot stand for the turn.
         response.replay = replay.filter(|_| self.request.continuation.is_none()).map(|json| {
             let tied = self.request.profile.reasoning_tied_to_prefix;

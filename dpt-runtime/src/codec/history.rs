@@ -13,6 +13,7 @@ use super::{Codec, Wire};
 use crate::model::Request;
 use crate::{Attachment, Message, Part, Role, ToolCall, ToolResult};
 
+const LONGEST_WORD: usize = 64;
 const NO_TEXT: &str = "(no text)";
 const NO_RESULT: &str = "The call was not run.";
 
@@ -29,11 +30,12 @@ pub(super) enum Item<'a> {
     Attachment(&'a Attachment),
     Call {
         id: Cow<'a, str>,
-        call: &'a ToolCall,
+        name: Cow<'a, str>,
+        arguments: &'a str,
     },
     Result {
         id: Cow<'a, str>,
-        name: &'a str,
+        name: Cow<'a, str>,
         content: &'a str,
         is_error: bool,
     },
@@ -119,7 +121,11 @@ impl<'a> Layout<'_, 'a> {
                     let id = self.id_for(call, spoken_for);
                     self.open.push((id.clone(), call));
                     if !spoken_for {
-                        self.push(Role::Assistant, false, Item::Call { id, call });
+                        self.push(
+                            Role::Assistant,
+                            false,
+                            Item::Call { id, name: name_for(call), arguments: &call.arguments },
+                        );
                     }
                 }
                 _ => {}
@@ -144,14 +150,9 @@ impl<'a> Layout<'_, 'a> {
 
     fn id_for(&mut self, call: &'a ToolCall, verbatim: bool) -> Cow<'a, str> {
         let (id, rule) = (call.id.as_str(), self.codec.quirks.call_ids);
-        let is_word = |byte: u8| byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'-');
         let fits = match rule {
             CallIds::UpTo(longest) => (1..=longest).contains(&id.len()),
-            CallIds::UniqueWord => {
-                (1..=64).contains(&id.len())
-                    && id.bytes().all(is_word)
-                    && self.ids.insert(id.into())
-            }
+            CallIds::UniqueWord => is_word(id) && self.ids.insert(id.into()),
             CallIds::Nine => id.len() == 9 && id.bytes().all(|byte| byte.is_ascii_alphanumeric()),
         };
         if fits || verbatim {
@@ -207,7 +208,11 @@ impl<'a> Layout<'_, 'a> {
             let found = pairing.find(position, &call.id).inspect(|at| used[*at] = true);
             let (content, is_error) =
                 found.map_or((NO_RESULT, true), |at| (&results[at].content, results[at].is_error));
-            self.push(Role::User, true, Item::Result { id, name: &call.name, content, is_error });
+            self.push(
+                Role::User,
+                true,
+                Item::Result { id, name: name_for(call), content, is_error },
+            );
         }
         used
     }
@@ -235,6 +240,26 @@ impl<'a> Pairing<'a> {
         match self {
             Self::InOrder => Some(position),
             Self::ById(by_id) => by_id.get_mut(id)?.pop_front(),
+        }
+    }
+}
+
+/// Whether every provider takes `text` as an id or a name.
+fn is_word(text: &str) -> bool {
+    (1..=LONGEST_WORD).contains(&text.len()) && text.chars().all(fits_word)
+}
+
+fn fits_word(character: char) -> bool {
+    character.is_ascii_alphanumeric() || matches!(character, '_' | '-')
+}
+
+/// A model may have made up a name that no tool can have.
+fn name_for(call: &ToolCall) -> Cow<'_, str> {
+    match call.name.as_str() {
+        "" => "unnamed".into(),
+        name if is_word(name) => name.into(),
+        name => {
+            name.chars().take(LONGEST_WORD).map(|it| if fits_word(it) { it } else { '_' }).collect()
         }
     }
 }

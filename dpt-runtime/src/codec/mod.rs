@@ -104,7 +104,7 @@ impl Draft<'_> {
         let texts = self.entries.iter().map(|entry| match &entry.item {
             Item::Text(text) => text.len(),
             Item::Attachment(_) => 64,
-            Item::Call { call, .. } => call.arguments.len() + 96,
+            Item::Call { arguments, .. } => arguments.len() + 96,
             Item::Result { content, .. } => content.len() + 64,
             Item::Replay(json) => json.len(),
         });

@@ -8,7 +8,7 @@ use crate::codec::quirks::Thinking;
 use crate::codec::settings::{budget, level};
 use crate::codec::{Codec, Draft, media};
 use crate::message::{Content, Source};
-use crate::{BuiltIn, Effort, Message, Result, Role, ToolChoice};
+use crate::{BuiltIn, Effort, Result, Role, ToolChoice};
 
 /// The API demands a limit, even when a profile was stripped of its default.
 const LAST_RESORT_MAX_TOKENS: u32 = 4096;
@@ -78,7 +78,7 @@ fn tools(out: &mut Writer, draft: &Draft<'_>) {
     let Draft { codec, request, settings, .. } = draft;
     if settings.tools.is_empty() && request.built_in.is_empty() {
         if codec.quirks.calls_need_tools {
-            past_tools(out, &request.messages);
+            past_tools(out, &draft.entries);
         }
         return;
     }
@@ -113,9 +113,13 @@ fn tools(out: &mut Writer, draft: &Draft<'_>) {
 }
 
 /// Declares the tools that the conversation called, without offering them.
-fn past_tools(out: &mut Writer, messages: &[Message]) {
-    let calls = messages.iter().flat_map(Message::tool_calls);
-    let names: BTreeSet<&str> = calls.map(|call| call.name.as_str()).collect();
+fn past_tools(out: &mut Writer, entries: &[Entry<'_>]) {
+    let names: BTreeSet<&str> = (entries.iter())
+        .filter_map(|entry| match &entry.item {
+            Item::Result { name, .. } => Some(name.as_ref()),
+            _ => None,
+        })
+        .collect();
     if names.is_empty() {
         return;
     }
@@ -141,10 +145,10 @@ fn message(out: &mut Writer, codec: &Codec, turn: &[Entry<'_>]) -> Result<()> {
             Item::Replay(blocks) => out.next(blocks),
             Item::Text(text) => out.next(r#"{"type":"text","text":"#).string(text).raw("}"),
             Item::Attachment(attachment) => attach(out, &media::content(codec, attachment)?),
-            Item::Call { id, call } => {
+            Item::Call { id, name, arguments } => {
                 out.next(r#"{"type":"tool_use","id":"#).string(id);
-                out.next(r#""name":"#).string(&call.name);
-                out.next(r#""input":"#).raw(object_or_empty(&call.arguments)).raw("}")
+                out.next(r#""name":"#).string(name);
+                out.next(r#""input":"#).raw(object_or_empty(arguments)).raw("}")
             }
             Item::Result { id, content, is_error, .. } => {
                 out.next(r#"{"type":"tool_result","tool_use_id":"#).string(id);

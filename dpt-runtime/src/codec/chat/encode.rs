@@ -120,7 +120,7 @@ fn assistant(out: &mut Writer, codec: &Codec, turn: &[Entry<'_>]) {
     for entry in turn {
         match &entry.item {
             Item::Text(text) => texts.push(text.as_ref()),
-            Item::Call { id, call } => calls.push((id, call)),
+            Item::Call { id, name, arguments } => calls.push((id, name, arguments)),
             Item::Replay(members) => replay = Some(*members),
             _ => {}
         }
@@ -137,12 +137,9 @@ fn assistant(out: &mut Writer, codec: &Codec, turn: &[Entry<'_>]) {
     }
     if !calls.is_empty() {
         out.next(r#""tool_calls":["#);
-        for (id, call) in calls {
+        for (id, name, arguments) in calls {
             out.next(r#"{"id":"#).string(id).raw(r#","type":"function","function":{"name":"#);
-            out.string(&call.name)
-                .next(r#""arguments":"#)
-                .string(object_or_empty(&call.arguments))
-                .raw("}}");
+            out.string(name).next(r#""arguments":"#).string(object_or_empty(arguments)).raw("}}");
         }
         out.raw("]");
     }

@@ -113,12 +113,9 @@ fn content(
             Item::Replay(parts) => out.next(parts),
             Item::Text(text) => out.next(r#"{"text":"#).string(text).raw("}"),
             Item::Attachment(attachment) => attach(out, &media::content(codec, attachment)?),
-            Item::Call { id, call } => {
-                out.next(r#"{"functionCall":{"id":"#)
-                    .string(id)
-                    .next(r#""name":"#)
-                    .string(&call.name);
-                out.next(r#""args":"#).raw(object_or_empty(&call.arguments)).raw("}");
+            Item::Call { id, name, arguments } => {
+                out.next(r#"{"functionCall":{"id":"#).string(id).next(r#""name":"#).string(name);
+                out.next(r#""args":"#).raw(object_or_empty(arguments)).raw("}");
                 if std::mem::take(&mut unsigned) {
                     out.next(UNSIGNED);
                 }

@@ -1,6 +1,6 @@
 use serde_json::{Value, json};
 
-use super::{Cursor, Read, is_object, merged};
+use super::{Cursor, Read, Writer, is_object, merged};
 
 /// Reads every value through the cursor, as the codecs read some.
 fn read(cursor: &mut Cursor<'_>) -> Read<Value> {
@@ -70,6 +70,14 @@ fn no_prefix_of_a_document_is_read_or_skipped() {
     for (end, _) in whole.char_indices() {
         assert!(read_document(&whole[..end]).is_none() && !is_object(&whole[..end]), "{end}");
     }
+}
+
+#[test]
+fn any_text_is_written_as_a_string_that_holds_it() {
+    let text = String::from_iter((0..0x300).filter_map(char::from_u32));
+    let mut out = Writer::with_capacity(0);
+    out.string(&text);
+    assert_eq!(serde_json::from_str::<String>(&out.into_string()).unwrap(), text);
 }
 
 #[test]

@@ -34,10 +34,22 @@ impl Writer {
     }
 
     pub fn string(&mut self, text: &str) -> &mut Self {
-        if strings::plain_end(text.as_bytes(), 0) == text.len() {
-            return self.raw("\"").raw(text).raw("\"");
+        let (bytes, mut at) = (text.as_bytes(), 0);
+        self.raw("\"");
+        loop {
+            let end = strings::plain_end(bytes, at);
+            self.buffer.extend_from_slice(&bytes[at..end]);
+            match bytes.get(end) {
+                None => return self.raw("\""),
+                Some(b'"') => self.raw(r#"\""#),
+                Some(b'\\') => self.raw(r"\\"),
+                Some(b'\n') => self.raw(r"\n"),
+                Some(b'\r') => self.raw(r"\r"),
+                Some(b'\t') => self.raw(r"\t"),
+                Some(control) => self.raw(&format!(r"\u{control:04x}")),
+            };
+            at = end + 1;
         }
-        self.value(text)
     }
 
     pub fn value(&mut self, value: &(impl Serialize + ?Sized)) -> &mut Self {

@@ -5,10 +5,13 @@ use crate::codec::json::{Writer, object_or_empty};
 use crate::codec::settings::level;
 use crate::codec::{Codec, Draft, media, openai};
 use crate::message::{Content, Source};
+use crate::model::Request;
 use crate::{BuiltIn, Result, Role, ToolChoice};
 
-/// The lowest `max_output_tokens` that the API takes.
-const MIN_OUTPUT_TOKENS: u32 = 16;
+/// The limit as it is sent. The API takes none below 16.
+pub(in crate::codec) fn output_limit(request: &Request) -> Option<u32> {
+    request.max_tokens.map(|limit| limit.max(16))
+}
 
 pub(in crate::codec) fn encode(out: &mut Writer, draft: &Draft<'_>) -> Result<()> {
     let Draft { codec, request, settings, entries, stream } = draft;
@@ -31,13 +34,13 @@ pub(in crate::codec) fn encode(out: &mut Writer, draft: &Draft<'_>) -> Result<()
         openai::definition(out, r#""schema":"#, format, Some(format.strict));
         out.raw("}}");
     }
-    if request.max_tokens.is_some_and(|limit| limit < MIN_OUTPUT_TOKENS) {
+    let limit = output_limit(request);
+    if limit != request.max_tokens {
         tracing::warn!(
             model = codec.id,
             "`max_tokens` is raised to 16, the least that the API takes"
         );
     }
-    let limit = request.max_tokens.map(|limit| limit.max(MIN_OUTPUT_TOKENS));
     out.optional(r#""max_output_tokens":"#, limit);
     out.optional(r#""temperature":"#, settings.temperature);
     if let Some(effort) = settings.effort {
@@ -136,10 +139,10 @@ fn assistant(out: &mut Writer, item: &Item<'_>) {
         Item::Text(text) => {
             out.next(r#"{"type":"message","role":"assistant","content":"#).string(text).raw("}")
         }
-        Item::Call { id, call } => {
+        Item::Call { id, name, arguments } => {
             out.next(r#"{"type":"function_call","call_id":"#).string(id);
-            out.next(r#""name":"#).string(&call.name);
-            out.next(r#""arguments":"#).string(object_or_empty(&call.arguments)).raw("}")
+            out.next(r#""name":"#).string(name);
+            out.next(r#""arguments":"#).string(object_or_empty(arguments)).raw("}")
         }
         _ => out,
     };

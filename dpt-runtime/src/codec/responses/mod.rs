@@ -5,4 +5,4 @@ mod encode;
 mod output;
 
 pub(super) use decode::State;
-pub(super) use encode::encode;
+pub(super) use encode::{encode, output_limit};
