@@ -13,7 +13,7 @@ pub struct Paint {
     #[field(min = 3, max = 9)]
     tins: u8,
     #[field(pattern = "^[a-f]{4}$")]
-    code: String,
+    pub code: String,
     #[field(max_len = 3)]
     coats: Vec<bool>,
     primer: Option<bool>,

@@ -10,4 +10,5 @@ mod asking;
 mod download;
 mod loading;
 mod real;
+mod streaming;
 mod tiny;

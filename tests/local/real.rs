@@ -1,6 +1,6 @@
 //! The default model. These check the shape of its answers, not its judgement.
 
-use dpt::{Agent, ToolChoice, response_schema, tool};
+use dpt::{Agent, Limits, ToolChoice, response_schema, tool};
 
 const MODEL: &str = "local/HuggingFaceTB/SmolLM2-360M-Instruct";
 
@@ -42,7 +42,7 @@ async fn it_ends_plain_text_by_itself() {
 #[ignore = "needs the embedded model"]
 async fn it_calls_a_tool_and_then_gives_a_typed_answer() {
     let agent = Agent::builder(MODEL).tool::<add>().tool_choice(ToolChoice::Required).build().unwrap();
-    let reply = agent.ask::<i64>("Add 4 and 9.").reply().await.unwrap();
+    let reply = agent.ask::<i64>("Add 4 and 9.").limits(Limits::new().requests(6)).reply().await.unwrap();
     assert_eq!(reply.messages()[1].tool_calls().next().unwrap().name, "add");
     assert!(reply.usage().requests >= 2);
 }

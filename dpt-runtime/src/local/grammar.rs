@@ -5,8 +5,8 @@ use std::sync::Arc;
 use serde_json::{Value, json};
 
 use super::failed;
-use crate::Result;
 use crate::model::{Request, ToolChoice, WireSchema};
+use crate::{Message, Part, Result, Role};
 
 /// Any text that does not start like a call.
 const TEXT: &str = "/([^<]|<[^t])(?s:.*)/";
@@ -18,11 +18,23 @@ pub(super) fn call_start(tool: &str) -> String {
 
 /// The tools that the model may call in this response.
 pub(super) fn callable(request: &Request) -> impl Iterator<Item = &Arc<WireSchema>> {
-    request.tools.iter().filter(|tool| match &request.tool_choice {
-        ToolChoice::Auto | ToolChoice::Required => true,
+    let stuck = is_stuck(request);
+    request.tools.iter().filter(move |tool| match &request.tool_choice {
+        ToolChoice::Auto => !stuck,
+        ToolChoice::Required => true,
         ToolChoice::Named(name) => *name == tool.name,
         ToolChoice::None => false,
     })
+}
+
+/// Whether the model has just repeated a call. A small one that has, goes on until it is stopped.
+fn is_stuck(request: &Request) -> bool {
+    let is_prompt = |message: &Message| {
+        message.role() == Role::User && message.parts().iter().any(|p| matches!(p, Part::Text(_)))
+    };
+    let since_prompt = request.messages.iter().rev().take_while(|message| !is_prompt(message));
+    let mut calls = since_prompt.flat_map(Message::tool_calls).map(|c| (&c.name, &c.arguments));
+    calls.next().is_some_and(|last| calls.any(|earlier| earlier == last))
 }
 
 /// `None` when any text will do.

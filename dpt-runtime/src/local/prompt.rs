@@ -6,10 +6,13 @@ use serde::Serialize;
 
 use super::grammar::call_start;
 use super::outline;
-use crate::model::Request;
+use crate::model::{Request, ToolChoice};
 use crate::{Error, Part, Result, Role};
 
 const CALL_END: &str = "}\n</tool_call>";
+
+/// Without this, a small model answers a tool's result by making the same call again.
+const AFTER_RESULT: &str = "Tell me the answer in words, or call another function if you still need to.";
 
 #[derive(Serialize)]
 pub(super) struct Turn {
@@ -64,8 +67,11 @@ pub(super) fn turns(request: &Request) -> Result<Vec<Turn>> {
             }
         }
     }
+    let last = request.messages.last().and_then(|message| message.parts().last());
     if let Some(format) = &request.format {
         turns.say("user", &format!("Answer in JSON. {}", outline::of(format)));
+    } else if matches!(last, Some(Part::ToolResult(_))) && request.tool_choice == ToolChoice::Auto {
+        turns.say("user", AFTER_RESULT);
     }
     if let Some(reminder) = &request.reminder {
         turns.say("user", reminder);
