@@ -91,7 +91,10 @@ async fn a_prompt_past_the_context_is_refused() {
     let (_folder, agent) = tiny::agent();
     for bytes in [CONTEXT, 10_000_000] {
         let error = agent.ask::<Paint>("x".repeat(bytes)).await.unwrap_err();
-        assert!(error.to_string().contains(&format!("the embedded model holds {CONTEXT}")), "{error}");
+        assert!(
+            error.to_string().contains(&format!("the embedded model holds {CONTEXT}")),
+            "{error}"
+        );
     }
 }
 

@@ -41,7 +41,8 @@ fn ranged(request: &Received, bytes: &[u8]) -> Reply {
 }
 
 fn downloads_of_weights(hub: &Server) -> Vec<Received> {
-    let is_download = |request: &Received| request.method == "GET" && request.path.ends_with(WEIGHTS);
+    let is_download =
+        |request: &Received| request.method == "GET" && request.path.ends_with(WEIGHTS);
     hub.requests().into_iter().filter(is_download).collect()
 }
 
@@ -64,7 +65,10 @@ async fn an_offline_ask_says_what_is_missing() {
     }
     let (hub, home) = (hub(ranged).await, TempDir::new().unwrap());
     let printed = ask(&hub, home.path(), &[("HF_HUB_OFFLINE", "1")]).await;
-    assert!(printed.starts_with("Err(Config") && printed.contains("unset `HF_HUB_OFFLINE`"), "{printed}");
+    assert!(
+        printed.starts_with("Err(Config") && printed.contains("unset `HF_HUB_OFFLINE`"),
+        "{printed}"
+    );
     assert!(hub.requests().is_empty());
 }
 
@@ -123,6 +127,9 @@ async fn the_token_goes_to_the_hub_and_not_to_its_storage() {
     .await;
     let printed = ask(&hub, TempDir::new().unwrap().path(), &[("HF_TOKEN", KEY)]).await;
     assert!(printed.starts_with("Ok(Paint"), "{printed}");
-    assert_eq!(downloads_of_weights(&hub)[0].header("authorization"), Some(&*format!("Bearer {KEY}")));
+    assert_eq!(
+        downloads_of_weights(&hub)[0].header("authorization"),
+        Some(&*format!("Bearer {KEY}"))
+    );
     assert_eq!(downloads_of_weights(&storage)[0].header("authorization"), None);
 }

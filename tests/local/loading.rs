@@ -30,11 +30,13 @@ async fn agents_share_the_loaded_weights() {
 
 #[tokio::test]
 async fn a_faulty_folder_names_the_file_and_the_fault() {
-    let without = |file: &str| tiny::files(2).into_iter().filter(|(name, _)| name != file).collect();
+    let without =
+        |file: &str| tiny::files(2).into_iter().filter(|(name, _)| name != file).collect();
     let mut cut = tiny::files(1);
     cut.get_mut("model.safetensors").unwrap().pop();
     let mut escaping = tiny::files(2);
-    escaping.insert("model.safetensors.index.json".into(), br#"{"weight_map": {"a": "../x"}}"#.into());
+    escaping
+        .insert("model.safetensors.index.json".into(), br#"{"weight_map": {"a": "../x"}}"#.into());
     let cases: [(Files, &str); 9] = [
         (without("config.json"), "has no config.json"),
         (without("model-1.safetensors"), "has no model-1.safetensors"),

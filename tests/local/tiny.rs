@@ -75,7 +75,8 @@ fn tokenizer() -> Value {
 type Tensor = (String, Vec<usize>, Vec<u8>);
 
 fn tensors() -> Vec<Tensor> {
-    let outer = [("model.embed_tokens", &[264, 16][..]), ("lm_head", &[264, 16]), ("model.norm", &[16])];
+    let outer =
+        [("model.embed_tokens", &[264, 16][..]), ("lm_head", &[264, 16]), ("model.norm", &[16])];
     let inner = [
         ("input_layernorm", &[16][..]),
         ("post_attention_layernorm", &[16]),
@@ -87,7 +88,8 @@ fn tensors() -> Vec<Tensor> {
         ("mlp.up_proj", &[24, 16]),
         ("mlp.down_proj", &[16, 24]),
     ];
-    let layers = (0..2).flat_map(|at| inner.map(|(name, shape)| (format!("model.layers.{at}.{name}"), shape)));
+    let layers = (0..2)
+        .flat_map(|at| inner.map(|(name, shape)| (format!("model.layers.{at}.{name}"), shape)));
     let mut random = fastrand::Rng::with_seed(7);
     let all = outer.map(|(name, shape)| (name.to_owned(), shape)).into_iter().chain(layers);
     all.map(|(name, shape)| {
@@ -101,7 +103,8 @@ fn safetensors(tensors: &[Tensor]) -> Vec<u8> {
     let (mut header, mut data) = (Map::new(), Vec::new());
     for (name, shape, bytes) in tensors {
         let offsets = [data.len(), data.len() + bytes.len()];
-        header.insert(name.clone(), json!({"dtype": "F32", "shape": shape, "data_offsets": offsets}));
+        header
+            .insert(name.clone(), json!({"dtype": "F32", "shape": shape, "data_offsets": offsets}));
         data.extend(bytes);
     }
     let header = Value::Object(header).to_string();

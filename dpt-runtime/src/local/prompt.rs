@@ -12,7 +12,8 @@ use crate::{Error, Part, Result, Role};
 const CALL_END: &str = "}\n</tool_call>";
 
 /// Without this, a small model answers a tool's result by making the same call again.
-const AFTER_RESULT: &str = "Tell me the answer in words, or call another function if you still need to.";
+const AFTER_RESULT: &str =
+    "Tell me the answer in words, or call another function if you still need to.";
 
 #[derive(Serialize)]
 pub(super) struct Turn {
