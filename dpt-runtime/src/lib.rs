@@ -17,6 +17,9 @@ mod decode;
 mod dialect;
 
 mod driver;
+#[cfg(feature = "dynamic")]
+mod dynamic;
+
 mod error;
 
 mod function;
@@ -29,6 +32,9 @@ mod local;
 
 #[cfg(doctest)]
 mod manual;
+#[cfg(feature = "mcp")]
+mod mcp;
+
 mod message;
 
 pub mod model;
@@ -61,9 +67,15 @@ pub use bulk::AskMany;
 
 pub use decode::{Cited, Problem, Repair, Source};
 
+#[cfg(feature = "dynamic")]
+pub use dynamic::Foreign;
+
 pub use error::{Error, ErrorKind, Result};
 
 pub use function::{Abort, Context, Tool};
+
+#[cfg(feature = "mcp")]
+pub use mcp::McpServer;
 
 pub use message::{Attachment, Message, Part, Role, ToolCall, ToolResult};
 

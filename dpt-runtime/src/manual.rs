@@ -13,6 +13,8 @@ pages! {
     functions: "docs/functions.md",
     asking: "docs/asking.md",
     errors: "docs/errors.md",
+    #[cfg(feature = "dynamic")] dialects: "docs/dialects.md",
+    #[cfg(feature = "mcp")] mcp: "docs/mcp.md",
     testing: "docs/testing.md",
     providers: "docs/providers.md",
 }

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote, quote_spanned};
-use syn::{Generics, Ident, Type, parse_quote};
+use syn::{Ident, Type, parse_quote};
 
 use super::optional;
 use crate::ast::{Body, Data, Field, Schema, Style, TagType};
@@ -28,40 +28,29 @@ pub(super) fn outline(schema: &Schema<'_>) -> TokenStream {
         }
     };
 
-    // Bounds on the fields' types are not circular here, since each has less fuel.
-    let mut generics = schema.item.generics.clone();
-    let params = generics.type_params().map(|param| param.ident.clone());
+    let params = schema.item.generics.type_params().map(|param| &param.ident);
     let arguments: Vec<_> = params.filter(|param| held.travels(param)).collect();
     let types = &held.types;
-    let bounds: syn::WhereClause = parse_quote! {
-        where #(#types: __dpt::Outlined<__Fuel>,)* #(#arguments: __dpt::Outlined<__dpt::SomeFuel>,)*
-    };
-    generics.make_where_clause().predicates.extend(bounds.predicates);
-
-    if schema.parameters && schema.inner().is_some() {
-        return implement(schema, generics, &inside);
-    }
+    let held =
+        quote!(__dpt::Definitions::union(&[#(<#types as __dpt::Defined<__Fuel>>::DEFINITIONS),*]));
     let (name, ident) = (&schema.name.value, schema.item.ident.to_string());
-    let named = quote! {
-        &__dpt::Outline::Named(
-            __dpt::identify(
-                ::core::concat!(::core::module_path!(), ::core::line!(), #ident),
-                &[#(<#arguments as __dpt::Outlined<__dpt::SomeFuel>>::OUTLINE),*],
-            ),
-            #name,
-            #inside,
-        )
-    };
-    implement(schema, generics, &named)
+    let site = quote!(::core::concat!(::core::module_path!(), ::core::line!(), #ident));
+    let outline =
+        quote!(&__dpt::Outline::named(#site, &[#(<#arguments as __dpt::Outlined>::OUTLINE),*]));
+    let own = quote!(__dpt::Definition::new(<Self as __dpt::Outlined>::OUTLINE, #name, #inside));
+    implement(schema, &arguments, types, &outline, &quote!(&#held.with(&#own)))
 }
 
 /// The outline of a type that has errors.
 pub(super) fn fallback(schema: &Schema<'_>) -> TokenStream {
-    implement(schema, schema.item.generics.clone(), &leaf())
+    implement(schema, &[], &[], &leaf(), &quote!(__dpt::Definitions::NONE))
 }
 
 pub(super) fn checks(schema: &Schema<'_>) -> TokenStream {
     let (ident, name, embed) = (&schema.item.ident, &schema.name.value, &schema.options.embed);
+    // A function with one parameter is asked for as that parameter's type.
+    let only_input = schema.inner().filter(|_| schema.parameters);
+    let checked = only_input.map_or_else(|| quote!(#ident), ToTokens::to_token_stream);
     let checks = schema.options.native.iter().map(|provider| {
         let (dialect, title) = match provider.to_string().as_str() {
             "openai" => (quote!(OpenAi), "OpenAI"),
@@ -76,8 +65,7 @@ pub(super) fn checks(schema: &Schema<'_>) -> TokenStream {
         quote! {
             #[allow(long_running_const_eval)]
             const _: () = {
-                let __outline = <#ident as __dpt::Outlined<__dpt::Fuel>>::OUTLINE;
-                let __misfit = __dpt::misfit(__outline, #embed, __dpt::Dialect::#dialect, #title, #name);
+                let __misfit = __dpt::misfit::<#checked>(#embed, __dpt::Dialect::#dialect, #title, #name);
                 if let __dpt::Some(#why) = __misfit.get() {
                     #fail
                 }
@@ -87,14 +75,32 @@ pub(super) fn checks(schema: &Schema<'_>) -> TokenStream {
     checks.collect()
 }
 
-fn implement(schema: &Schema<'_>, mut generics: Generics, outline: &TokenStream) -> TokenStream {
-    let (ident, (_, arguments, _)) = (&schema.item.ident, schema.item.generics.split_for_impl());
-    generics.params.push(parse_quote!(__Fuel));
-    let (impl_generics, _, where_clause) = generics.split_for_impl();
+fn implement(
+    schema: &Schema<'_>,
+    arguments: &[&Ident],
+    held: &[&Type],
+    outline: &TokenStream,
+    definitions: &TokenStream,
+) -> TokenStream {
+    let (ident, generics) = (&schema.item.ident, &schema.item.generics);
+    let (impl_generics, type_generics, where_clause) = generics.split_for_impl();
+    let own = where_clause.iter().flat_map(|clause| &clause.predicates);
+    let bounds = quote!(#(#own,)* #(#arguments: __dpt::Outlined,)*);
+    let mut fuelled = generics.clone();
+    fuelled.params.push(parse_quote!(__Fuel));
+    let (fuelled, ..) = fuelled.split_for_impl();
+    // Bounds on the fields' types are not circular here, since each has less fuel.
     quote! {
         #[automatically_derived]
-        impl #impl_generics __dpt::Outlined<__dpt::Next<__Fuel>> for #ident #arguments #where_clause {
+        impl #impl_generics __dpt::Outlined for #ident #type_generics where #bounds {
             const OUTLINE: &'static __dpt::Outline = #outline;
+        }
+
+        #[automatically_derived]
+        impl #fuelled __dpt::Defined<__dpt::Next<__Fuel>> for #ident #type_generics
+        where #bounds #(#held: __dpt::Defined<__Fuel>,)*
+        {
+            const DEFINITIONS: &'static __dpt::Definitions = #definitions;
         }
     }
 }
@@ -124,7 +130,7 @@ impl<'a> Held<'a> {
         if self.spellings.insert(ty.to_token_stream().to_string()) {
             self.types.push(ty);
         }
-        quote!(<#ty as __dpt::Outlined<__Fuel>>::OUTLINE)
+        quote!(<#ty as __dpt::Outlined>::OUTLINE)
     }
 
     fn field(&mut self, field: &'a Field<'_>) -> TokenStream {

@@ -39,6 +39,10 @@ pub(super) fn locate<T>(
         if let Some(key) = note.key {
             push_key(&mut path, key);
         }
+        if !path.is_empty() && note.inside.starts_with(|first| first != '[') {
+            path.push('.');
+        }
+        path.push_str(&note.inside);
         let entry = (path, note.message);
         if !located.iter().rev().take(8).any(|earlier| *earlier == entry) {
             located.push(entry);

@@ -107,5 +107,7 @@ pub(super) struct Note<'t> {
     pub at: u32,
     /// A key of that value that has no place on the tape.
     pub key: Option<&'t str>,
+    /// The rest of the path, when the value was taken whole as JSON.
+    pub inside: String,
     pub message: String,
 }

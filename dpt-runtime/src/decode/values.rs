@@ -70,7 +70,16 @@ impl<'a> Values<'a> {
         if let Some((cut, _)) = message.char_indices().nth(MAX_CHARACTERS) {
             message = format!("{}…", &message[..cut]);
         }
-        self.rejected.push(Note { at: at.0, key: None, message });
+        self.rejected.push(Note { at: at.0, key: None, inside: String::new(), message });
+    }
+
+    /// Records a problem at a path within the value that starts `at`.
+    #[cfg(feature = "dynamic")]
+    pub(crate) fn reject_inside(&mut self, at: Position, problem: crate::Problem) {
+        self.reject(at, &problem.message);
+        if let Some(note) = self.rejected.last_mut() {
+            note.inside = problem.path;
+        }
     }
 
     /// Takes the next value if it is a missing field that has a default.

@@ -39,11 +39,13 @@ pub(super) fn draft(contract: &Contract, features: &Features) -> Draft {
     };
 
     let mut root = writer.root(contract.root);
+    root.descriptions.retain(|own| Some(own) != contract.description.as_ref());
     if contract.wrapped {
-        root.descriptions.retain(|own| Some(own) != contract.description.as_ref());
         root = Node::object(vec![Property::required("data", root)], features.strict);
     }
-    root.descriptions = contract.description.iter().cloned().collect();
+    if !contract.is_tool {
+        root.descriptions = contract.description.iter().cloned().collect();
+    }
 
     let mut definitions = Vec::new();
     while let Some(&id) = writer.defined.get(definitions.len()) {

@@ -47,13 +47,13 @@ fn rebase(value: &mut Value, base: &str) {
 
 /// The shape of a type that has only a `JsonSchema` impl.
 pub fn foreign_shape<T: JsonSchema>(shapes: &mut Shapes) -> ShapeId {
-    import_type::<T>(shapes, false)
+    import_type::<T>(shapes, &[])
 }
 
-/// `validated` when a full validator will check the values against [`schema_of`].
-pub(crate) fn import_type<T: JsonSchema>(shapes: &mut Shapes, validated: bool) -> ShapeId {
+/// `formats` are those that a validator will enforce.
+pub(crate) fn import_type<T: JsonSchema>(shapes: &mut Shapes, formats: &[&str]) -> ShapeId {
     let name = T::schema_name();
-    let origin = Origin { rust_type: true, validated };
+    let origin = Origin { rust_type: true, formats };
     let before = shapes.nodes.len();
     import(shapes, &schema_of::<T>(), &name, origin).unwrap_or_else(|flaw| {
         // The type's `Deserialize` still decides what is valid.

@@ -39,6 +39,8 @@ pub(crate) struct Contract {
     pub description: Option<String>,
     /// The root travels as `{"data": …}`.
     pub wrapped: bool,
+    /// It is a tool's, so its description travels beside the schema and not in it.
+    pub is_tool: bool,
     pub written: Written,
 }
 
@@ -61,16 +63,27 @@ impl Contract {
             wrapped: options.embed && !matches!(shape.kind, Kind::Struct(_)),
             shapes,
             root,
+            is_tool: false,
             written: Written::default(),
         }
     }
 
-    /// The contract of the schema or tool `Key`, whose input is `T`. It is built once.
+    /// The contract of the schema `Key`, whose input is `T`. It is built once.
     pub fn of<Key: 'static, T: Typed>(options: &Options) -> Arc<Self> {
-        Self::cached(TypeId::of::<Key>(), T::shape, options)
+        Self::cached(TypeId::of::<Key>(), T::shape, options, false)
     }
 
-    fn cached(key: TypeId, describe: fn(&mut Shapes) -> ShapeId, options: &Options) -> Arc<Self> {
+    /// The same for the tool `Key`.
+    pub fn of_tool<Key: 'static, T: Typed>(options: &Options) -> Arc<Self> {
+        Self::cached(TypeId::of::<Key>(), T::shape, options, true)
+    }
+
+    fn cached(
+        key: TypeId,
+        describe: fn(&mut Shapes) -> ShapeId,
+        options: &Options,
+        is_tool: bool,
+    ) -> Arc<Self> {
         static CACHE: LazyLock<RwLock<HashMap<TypeId, Arc<Contract>>>> =
             LazyLock::new(RwLock::default);
 
@@ -78,7 +91,7 @@ impl Contract {
             return Arc::clone(found);
         }
         let (shapes, root) = Shapes::of(describe);
-        let built = Arc::new(Self::new(shapes, root, options));
+        let built = Arc::new(Self { is_tool, ..Self::new(shapes, root, options) });
         Arc::clone(
             CACHE.write().unwrap_or_else(PoisonError::into_inner).entry(key).or_insert(built),
         )
@@ -112,6 +125,7 @@ impl Contract {
             wrapped: overrides.embed.map_or(self.wrapped, |embed| embed && !is_struct),
             shapes,
             root,
+            is_tool: self.is_tool,
             written: Written::default(),
         }))
     }
@@ -120,14 +134,14 @@ impl Contract {
     pub fn import(name: &str, description: Option<&str>, schema: &Value) -> Result<Self> {
         check_name(name)?;
         let mut contract = Self::imported(name, schema, Origin::default())?;
-        contract.name = name.to_owned();
+        (contract.name, contract.is_tool) = (name.to_owned(), true);
         contract.description = description.map(str::to_owned).or(contract.description);
         contract.wrapped &= !matches!(contract.shapes[contract.root].kind, Kind::Map { .. });
         Ok(contract)
     }
 
     /// The contract of any JSON Schema. `name` stands in for a missing `title`.
-    pub fn imported(name: &str, schema: &Value, origin: Origin) -> Result<Self> {
+    pub fn imported(name: &str, schema: &Value, origin: Origin<'_>) -> Result<Self> {
         let mut shapes = Shapes::default();
         let root = import(&mut shapes, schema, name, origin)
             .map_err(|flaw| Error::config(format!("the schema of `{name}` {flaw}")))?;

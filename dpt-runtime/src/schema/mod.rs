@@ -34,6 +34,11 @@ pub(crate) use naming::{check_name, legal_name};
 pub use rules::{Bound, Rules};
 pub use shape::{Enum, Field, Kind, Shape, ShapeId, Shapes, Struct, Tagging, Variant};
 pub use spec::{FieldSpec, Layout, RuleSpec, VariantSpec, example};
+#[cfg(feature = "dynamic")]
+pub(crate) use {
+    bridge::{import_type, schema_of},
+    import::{Origin, with_null_types},
+};
 
 use crate::Context;
 use crate::decode::Values;

@@ -59,7 +59,7 @@ impl DynamicTool {
             ..T::Input::OPTIONS
         };
         Self(Arc::new(Definition {
-            contract: Contract::of::<fn(T), T::Input>(&options),
+            contract: Contract::of_tool::<fn(T), T::Input>(&options),
             options,
             blocks: T::BLOCKING,
             needs: T::needs,
@@ -86,7 +86,7 @@ impl DynamicTool {
         E: Into<BoxError>,
     {
         let options = Options { embed: true, ..A::OPTIONS };
-        let base = Contract::of::<fn(A, Self), A>(&options);
+        let base = Contract::of_tool::<fn(A, Self), A>(&options);
         let overrides = Overrides {
             name: Some(name.into()),
             description: Some(description.into()),

@@ -238,7 +238,7 @@ impl<'t> Aligner<'t> {
     pub fn problem(&mut self, at: u32, key: Option<&'t str>, why: Arguments<'_>) {
         self.fit.add(Fit::NONE);
         if self.trials == 0 {
-            self.problems.push(Note { at, key, message: why.to_string() });
+            self.problems.push(Note { at, key, inside: String::new(), message: why.to_string() });
         }
     }
 
@@ -247,7 +247,7 @@ impl<'t> Aligner<'t> {
     pub fn change(&mut self, at: u32, key: Option<&'t str>, what: Arguments<'_>) {
         self.fit.add(Fit { repairs: 1, ..Fit::default() });
         if self.trials == 0 {
-            self.repairs.push(Note { at, key, message: what.to_string() });
+            self.repairs.push(Note { at, key, inside: String::new(), message: what.to_string() });
         }
     }
 

@@ -3,26 +3,29 @@
 //! Shapes are built at run time, so each type also has a constant [`Outline`], and a `const fn`
 //! holds that to the same [`Features`] and limits. An outline is evaluated only under `native`.
 
+mod definitions;
 mod outline;
 mod text;
 mod walk;
 
-pub use outline::{Case, Fuel, Member, Next, Outline, Outlined, Role, SomeFuel, Tag, identify};
+pub use definitions::{Defined, Definition, Definitions, Fuel, Next};
+pub use outline::{Case, Member, Outline, Outlined, Role, Tag};
 pub use text::Text;
 use walk::{Fault, Walk};
 
 use super::features::Features;
 use crate::model::Dialect;
 
-/// Why `dialect` would not take the type as a native schema; empty when it would.
-pub const fn misfit(
-    outline: &'static Outline,
+/// Why `dialect` would not take `T` as a native schema; empty when it would.
+pub const fn misfit<T: Defined<Fuel>>(
     embed: bool,
     dialect: Dialect,
     provider: &str,
     name: &'static str,
 ) -> Text {
-    let Err((field, fault)) = Walk::check(outline, name, embed, Features::of(dialect)) else {
+    let Err((field, fault)) =
+        Walk::check(T::OUTLINE, T::DEFINITIONS, name, embed, Features::of(dialect))
+    else {
         return Text::EMPTY;
     };
     let text =

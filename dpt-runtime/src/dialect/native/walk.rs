@@ -1,12 +1,12 @@
 //! Counts in an outline what the writer would put in a schema, each named type once.
 
+use super::definitions::{Definition, Definitions, MOST_TYPES};
 use super::outline::{Case, Member, Outline, Role, Tag};
 use crate::dialect::features::{Features, Recursion};
 use crate::dialect::limits::{Excess, Size};
 
-/// Types past these bounds go unchecked: the compiler allows a `const fn` no heap and little stack.
-const MOST_TYPES: usize = 1024;
-const MOST_OPEN: usize = 20;
+/// Types nested deeper than this go unchecked: the compiler allows a `const fn` little stack.
+const MOST_OPEN: usize = 16;
 
 pub(super) enum Fault {
     Recursive(&'static str),
@@ -31,49 +31,49 @@ macro_rules! deepen {
 }
 
 #[derive(Clone, Copy)]
-struct Met {
-    identity: u64,
-    outline: &'static Outline,
-    /// `None` while it is being walked.
-    depth: Option<usize>,
+enum Visit {
+    NotYet,
+    Open,
+    Done { depth: usize },
 }
 
 pub(super) struct Walk {
+    types: &'static Definitions,
     features: &'static Features,
     size: Size,
-    met: [Met; MOST_TYPES],
-    count: usize,
+    visits: [Visit; MOST_TYPES],
     open: usize,
     /// Skips the properties that may be left out, so that any cycle it finds is a required one.
     required_only: bool,
 }
 
 impl Walk {
-    const fn new(features: &'static Features, required_only: bool) -> Self {
-        let met = [Met { identity: 0, outline: &Outline::Leaf, depth: None }; MOST_TYPES];
-        Self { features, size: Size::all(0), met, count: 0, open: 0, required_only }
-    }
-
     pub const fn check(
         root: &'static Outline,
+        types: &'static Definitions,
         name: &'static str,
         embed: bool,
         features: &'static Features,
     ) -> Depth {
-        let (mut walk, mut deepest) = (Self::new(features, false), 0);
-        if embed && !matches!(root, Outline::Named(_, _, Outline::Struct(_))) {
+        let (size, visits) = (Size::all(0), [Visit::NotYet; MOST_TYPES]);
+        let mut walk = Self { types, features, size, visits, open: 0, required_only: false };
+        let mut deepest = 0;
+        let is_struct =
+            matches!(types.find(root.identity()), Some((_, Definition(_, _, Outline::Struct(_)))));
+        if embed && !is_struct {
             walk.count_property("data".len(), root);
-            deepen!(deepest, walk.value(root.peeled(), name));
+            deepen!(deepest, walk.value(types.peel(root), name));
             deepen!(deepest, walk.within_limits(deepest + 1, name));
-        } else if features.needs_object_root && !is_object(root) {
+        } else if features.needs_object_root && !is_object(types.peel(root)) {
             return Err((name, Fault::Bare));
         } else {
-            deepen!(deepest, walk.value(root.peeled(), name));
+            deepen!(deepest, walk.value(types.peel(root), name));
         }
         if matches!(features.recursion, Recursion::ThroughOptional) {
-            let (mut required, mut index) = (Self::new(features, true), 0);
-            while index < walk.count {
-                deepen!(deepest, required.value(walk.met[index].outline, name));
+            (walk.visits, walk.required_only) = (visits, true);
+            let mut index = 0;
+            while let Some(definition) = types.get(index) {
+                deepen!(deepest, walk.named(index, definition, name));
                 index += 1;
             }
         }
@@ -83,7 +83,7 @@ impl Walk {
     const fn value(&mut self, outline: &'static Outline, field: &'static str) -> Depth {
         let mut deepest = 0;
         match *outline {
-            Outline::Leaf | Outline::Any => {}
+            Outline::Leaf | Outline::Scalar(_) | Outline::Any => {}
             Outline::Option(inner) | Outline::List(inner) | Outline::Array(inner) => {
                 return self.value(inner, field);
             }
@@ -107,18 +107,9 @@ impl Walk {
                 deepest += 1;
             }
             Outline::Enum(tag, cases) => deepen!(deepest, self.cases(tag, cases)),
-            Outline::Named(identity, name, inner) => {
-                if let Some(met) = self.find(identity) {
-                    return self.again(met, name, field);
-                }
-                if self.count < MOST_TYPES && self.open < MOST_OPEN {
-                    let index = self.count;
-                    self.met[index] = Met { identity, outline, depth: None };
-                    self.size.characters += characters(name);
-                    (self.count, self.open) = (index + 1, self.open + 1);
-                    deepen!(deepest, self.value(inner, field));
-                    self.open -= 1;
-                    self.met[index].depth = Some(deepest);
+            Outline::Named(identity) => {
+                if let Some((index, definition)) = self.types.find(identity) {
+                    return self.named(index, definition, field);
                 }
             }
         }
@@ -133,35 +124,38 @@ impl Walk {
         }
     }
 
-    const fn find(&self, identity: u64) -> Option<Met> {
-        let mut index = 0;
-        while index < self.count && self.met[index].identity != identity {
-            index += 1;
-        }
-        if index < self.count { Some(self.met[index]) } else { None }
-    }
-
-    const fn again(&self, met: Met, name: &'static str, field: &'static str) -> Depth {
-        match (met.depth, self.features.recursion) {
-            (Some(depth), _) => Ok(depth),
-            (None, Recursion::Refused) => Err((field, Fault::Recursive(name))),
-            (None, _) if self.required_only => Err((field, Fault::RecursiveAndRequired(name))),
-            (None, _) => Ok(0),
+    const fn named(&mut self, index: usize, definition: &Definition, field: &'static str) -> Depth {
+        let Definition(_, name, body) = *definition;
+        match (self.visits[index], self.features.recursion) {
+            (Visit::Done { depth }, _) => Ok(depth),
+            (Visit::Open, Recursion::Refused) => Err((field, Fault::Recursive(name))),
+            (Visit::Open, _) if self.required_only => {
+                Err((field, Fault::RecursiveAndRequired(name)))
+            }
+            (Visit::NotYet, _) if self.open < MOST_OPEN => {
+                let mut depth = 0;
+                self.size.characters += characters(name);
+                (self.visits[index], self.open) = (Visit::Open, self.open + 1);
+                deepen!(depth, self.value(body, field));
+                (self.visits[index], self.open) = (Visit::Done { depth }, self.open - 1);
+                Ok(depth)
+            }
+            _ => Ok(0),
         }
     }
 
     const fn count_property(&mut self, characters: usize, outline: &'static Outline) {
         self.size.properties += 1;
         self.size.characters += characters;
-        self.size.unions += is_union(outline) as usize;
+        self.size.unions += is_union(outline, self.types) as usize;
     }
 
     const fn members(&mut self, mut members: &'static [Member]) -> Depth {
         let mut deepest = 0;
         while let [Member(name, outline, role), rest @ ..] = members {
             members = rest;
-            let is_option = matches!(outline.peeled(), Outline::Option(_));
-            let may_be_missing = match (role, outline.peeled()) {
+            let is_option = matches!(self.types.peel(outline), Outline::Option(_));
+            let may_be_missing = match (role, self.types.peel(outline)) {
                 (Role::Flattened, Outline::Struct(inner)) => {
                     deepen!(deepest, self.members(inner));
                     continue;
@@ -194,9 +188,9 @@ impl Walk {
                     continue;
                 }
                 (_, None) => {}
-                (Tag::Internal(_), Some(payload)) => match payload.peeled() {
+                (Tag::Internal(_), Some(payload)) => match self.types.peel(payload) {
                     Outline::Struct(members) => deepen!(depth, self.members(members)),
-                    Outline::Leaf => {}
+                    Outline::Leaf | Outline::Scalar(_) => {}
                     Outline::Map(_, value) if !self.features.lowering.maps_as_pairs => {
                         deepen!(depth, self.value(value, name));
                     }
@@ -233,11 +227,11 @@ const fn only_case(tag: Tag, cases: &'static [Case]) -> Option<(Tag, Option<&'st
     if rest.is_empty() { Some((Tag::External, None)) } else { None }
 }
 
-const fn is_union(outline: &'static Outline) -> bool {
-    match *outline.peeled() {
+const fn is_union(outline: &'static Outline, types: &Definitions) -> bool {
+    match *types.peel(outline) {
         Outline::Option(_) => true,
         Outline::Enum(tag, cases) => match only_case(tag, cases) {
-            Some((Tag::Untagged, Some(payload))) => is_union(payload),
+            Some((Tag::Untagged, Some(payload))) => is_union(payload, types),
             only => only.is_none(),
         },
         _ => false,
@@ -245,7 +239,7 @@ const fn is_union(outline: &'static Outline) -> bool {
 }
 
 const fn is_object(outline: &'static Outline) -> bool {
-    match *outline.peeled() {
+    match *outline {
         Outline::Struct(_) | Outline::Tuple(_) => true,
         Outline::Enum(tag, cases) => matches!(
             only_case(tag, cases),

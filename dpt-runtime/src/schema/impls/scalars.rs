@@ -30,8 +30,15 @@ macro_rules! scalar {
         }
 
         #[diagnostic::do_not_recommend]
-        impl<N> $crate::__private::Outlined<$crate::__private::Next<N>> for $ty {
-            const OUTLINE: &'static $crate::__private::Outline = $crate::__private::Outline::of_scalar($form);
+        impl $crate::__private::Outlined for $ty {
+            const OUTLINE: &'static $crate::__private::Outline =
+                &$crate::__private::Outline::of_scalar(stringify!($ty), $form);
+        }
+
+        #[diagnostic::do_not_recommend]
+        impl<N> $crate::__private::Defined<$crate::__private::Next<N>> for $ty {
+            const DEFINITIONS: &'static $crate::__private::Definitions =
+                $crate::__private::Definitions::NONE;
         }
     };
 }

@@ -42,16 +42,16 @@ pub(crate) type Flaw = String;
 
 /// Where a schema comes from, and what else will check its values.
 #[derive(Debug, Clone, Copy, Default)]
-pub(crate) struct Origin {
+pub(crate) struct Origin<'a> {
     /// schemars wrote it, so `"format": "float"` is an `f32`.
     pub rust_type: bool,
-    /// A full validator runs after decode, so formats are enforced.
-    pub validated: bool,
+    /// The string formats that a validator enforces after decode.
+    pub formats: &'a [&'a str],
 }
 
 struct Importer<'a> {
     shapes: &'a mut Shapes,
-    origin: Origin,
+    origin: Origin<'a>,
     resolver: Resolver<'a>,
     known: HashMap<Vec<(usize, u8)>, ShapeId>,
     depth: usize,
@@ -63,7 +63,7 @@ pub(crate) fn import(
     shapes: &mut Shapes,
     schema: &Value,
     name: &str,
-    origin: Origin,
+    origin: Origin<'_>,
 ) -> Result<ShapeId, Flaw> {
     let first = shapes.nodes.len();
     let schema = with_null_types(schema)?;

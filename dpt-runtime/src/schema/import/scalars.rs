@@ -10,10 +10,6 @@ use super::parts::{Part, each};
 use super::{Importer, Origin, note};
 use crate::schema::{Bound, Enum, Kind, Rules, Shape, Tagging, Variant};
 
-/// The formats that the validator checks in every draft.
-const VALIDATED_FORMATS: [&str; 8] =
-    ["date-time", "date", "time", "email", "hostname", "ipv4", "ipv6", "uri"];
-
 /// The values that every `enum` and `const` allows; `None` when there is neither.
 pub(super) fn literals(parts: &[Part<'_>], types: Option<&[&str]>) -> Option<Vec<Value>> {
     let listed = each(parts, "enum").filter_map(|values| Some(values.as_array()?.as_slice()));
@@ -67,7 +63,7 @@ impl Importer<'_> {
     }
 }
 
-pub(super) fn scalar(kind: &str, parts: &[Part<'_>], origin: Origin) -> Shape {
+pub(super) fn scalar(kind: &str, parts: &[Part<'_>], origin: Origin<'_>) -> Shape {
     let format = each(parts, "format").find_map(Value::as_str);
     let number = |kind| Shape { kind, rules: number_rules(parts), ..Shape::default() };
     match kind {
@@ -90,14 +86,14 @@ fn integer(format: Option<&str>) -> Kind {
     Kind::Integer { min, max }
 }
 
-fn string(parts: &[Part<'_>], format: Option<&str>, origin: Origin) -> Shape {
+fn string(parts: &[Part<'_>], format: Option<&str>, origin: Origin<'_>) -> Shape {
     let rules = lengths(parts, "minLength", "maxLength");
     let mut shape = Shape { kind: Kind::String, rules, ..Shape::default() };
     for pattern in each(parts, "pattern").filter_map(Value::as_str) {
         add_pattern(&mut shape, pattern);
     }
     match format {
-        Some(format) if origin.validated && VALIDATED_FORMATS.contains(&format) => {
+        Some(format) if origin.formats.contains(&format) => {
             shape.rules.format = Some(format.to_owned());
         }
         Some(format) => note(&mut shape.description, &format!("Format: {format}.")),

@@ -1,0 +1,75 @@
+//! Asks for a type from another crate.
+
+use std::any::TypeId;
+use std::collections::HashMap;
+use std::marker::PhantomData;
+use std::sync::{Arc, LazyLock, Mutex, PoisonError};
+
+use schemars::JsonSchema;
+use serde::de::DeserializeOwned;
+
+use super::validator::{self, Validator};
+use crate::decode::Values;
+use crate::function::Outcome;
+use crate::schema::{Options, ShapeId, Shapes, import_type, schema_of};
+use crate::{Context, Problem, ResponseSchema, Typed};
+
+/// Asks for any type that has `JsonSchema` and `Deserialize`; the ask gives the `T` itself.
+///
+/// ```no_run
+/// # async fn example(agent: dpt::Agent) -> dpt::Result<()> {
+/// use std::ops::Range;
+///
+/// let years: Range<u16> = agent.ask::<dpt::Foreign<Range<u16>>>("When did Ada Lovelace live?").await?;
+/// # Ok(()) }
+/// ```
+pub struct Foreign<T>(PhantomData<fn() -> T>);
+
+/// A `T` whose JSON has passed the whole of its schema.
+pub struct Validated<T>(T);
+
+impl<T: JsonSchema + DeserializeOwned + Send + 'static> ResponseSchema for Foreign<T> {
+    type Output = T;
+    type Input = Validated<T>;
+
+    const OPTIONS: Options = Options::DEFAULT;
+
+    fn finish(input: Validated<T>, _: &Context) -> Outcome<T> {
+        Outcome::Ready(Ok(input.0))
+    }
+}
+
+#[diagnostic::do_not_recommend]
+impl<T: JsonSchema + DeserializeOwned + 'static> Typed for Validated<T> {
+    type Growth = crate::stream::Leaf<serde_json::Value>;
+
+    fn shape(shapes: &mut Shapes) -> ShapeId {
+        import_type::<T>(shapes, &validator::formats(&schema_of::<T>()))
+    }
+
+    fn build(values: &mut Values<'_>) -> Option<Self> {
+        let at = values.position();
+        let json = values.json()?;
+        let mut problems = match &*validator_of::<T>() {
+            Ok(validator) => validator.problems(&json),
+            Err(error) => vec![Problem::whole(error.to_string())],
+        };
+        if problems.is_empty() {
+            match serde_json::from_value(json) {
+                Ok(value) => return Some(Self(value)),
+                Err(why) => problems.push(Problem::whole(why.to_string())),
+            }
+        }
+        problems.into_iter().for_each(|problem| values.reject_inside(at, problem));
+        None
+    }
+}
+
+fn validator_of<T: JsonSchema + 'static>() -> Arc<crate::Result<Validator>> {
+    type Compiled = HashMap<TypeId, Arc<crate::Result<Validator>>>;
+    static COMPILED: LazyLock<Mutex<Compiled>> = LazyLock::new(Mutex::default);
+
+    let mut compiled = COMPILED.lock().unwrap_or_else(PoisonError::into_inner);
+    let compile = || Arc::new(Validator::new(&schema_of::<T>()));
+    Arc::clone(compiled.entry(TypeId::of::<T>()).or_insert_with(compile))
+}

@@ -1,0 +1,135 @@
+//! The tools of an MCP server, as tools of an agent.
+
+mod session;
+mod transport;
+
+use std::ffi::OsString;
+use std::fmt;
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::time::Duration;
+
+use session::Session;
+use transport::{Address, Transport};
+
+use crate::schema::legal_name;
+use crate::{DynamicTool, Error, Result};
+
+type Filter = Box<dyn Fn(&str) -> bool + Send + Sync>;
+
+/// An MCP server to take tools from.
+///
+/// ```no_run
+/// # async fn example() -> dpt::Result<()> {
+/// let files = dpt::McpServer::stdio("npx")
+///     .args(["-y", "@modelcontextprotocol/server-filesystem", "notes"])
+///     .filter(|name| name.starts_with("read"))
+///     .prefix("notes_")
+///     .connect()
+///     .await?;
+/// let agent = dpt::Agent::builder_from_env().tools(files).build()?;
+/// # Ok(()) }
+/// ```
+#[must_use = "nothing starts until `connect` is awaited"]
+pub struct McpServer {
+    transport: Transport,
+    filter: Filter,
+    prefix: String,
+    timeout: Duration,
+}
+
+impl McpServer {
+    /// A server that runs as a child process, and ends when the last of its tools is dropped.
+    ///
+    /// Of this process's environment it gets only `PATH`, `HOME` and the like, so no API key.
+    pub fn stdio(program: impl Into<OsString>) -> Self {
+        Self::at(Address::Program(program.into()))
+    }
+
+    /// A server that speaks streamable HTTP at `url`.
+    pub fn http(url: impl Into<String>) -> Self {
+        Self::at(Address::Url(url.into()))
+    }
+
+    fn at(address: Address) -> Self {
+        Self {
+            transport: Transport::to(address),
+            filter: Box::new(|_| true),
+            prefix: String::new(),
+            timeout: Duration::from_secs(120),
+        }
+    }
+
+    /// Adds arguments for the child process.
+    pub fn args(mut self, args: impl IntoIterator<Item = impl Into<OsString>>) -> Self {
+        self.transport.args.extend(args.into_iter().map(Into::into));
+        self
+    }
+
+    /// Gives the child process an environment variable.
+    pub fn env(mut self, name: impl Into<OsString>, value: impl Into<OsString>) -> Self {
+        self.transport.env.push((name.into(), value.into()));
+        self
+    }
+
+    /// Sets the child process's working directory.
+    pub fn current_dir(mut self, folder: impl Into<PathBuf>) -> Self {
+        self.transport.current_dir = Some(folder.into());
+        self
+    }
+
+    /// Adds a header, such as `Authorization`, to every HTTP request.
+    pub fn header(mut self, name: impl Into<String>, value: impl Into<String>) -> Self {
+        self.transport.headers.push((name.into(), value.into()));
+        self
+    }
+
+    /// Takes only the tools whose name on the server `keep` accepts.
+    pub fn filter(mut self, keep: impl Fn(&str) -> bool + Send + Sync + 'static) -> Self {
+        self.filter = Box::new(keep);
+        self
+    }
+
+    /// Puts `prefix` before each tool's name, to keep the tools of several servers apart.
+    pub fn prefix(mut self, prefix: impl Into<String>) -> Self {
+        self.prefix = prefix.into();
+        self
+    }
+
+    /// Limits the time to connect, and the time of each call. The default is two minutes.
+    pub fn timeout(mut self, most: Duration) -> Self {
+        self.timeout = most;
+        self
+    }
+
+    /// Connects, and lists the server's tools. The connection lives on the current tokio runtime.
+    ///
+    /// # Errors
+    /// `Config` for a program that cannot start, a bad URL or header, or a tool whose schema cannot
+    /// be read; `Tool` for a server that does not answer as one.
+    pub async fn connect(self) -> Result<Vec<DynamicTool>> {
+        let (session, listed) = Session::open(self.transport, self.timeout).await?;
+        let session = Arc::new(session);
+        let kept = listed.into_iter().filter(|tool| (self.filter)(&tool.name));
+        kept.map(|tool| adopt(&session, &self.prefix, &tool)).collect()
+    }
+}
+
+fn adopt(session: &Arc<Session>, prefix: &str, tool: &rmcp::model::Tool) -> Result<DynamicTool> {
+    let description = tool.description.as_deref().or(tool.title.as_deref()).unwrap_or_default();
+    let parameters = serde_json::Value::Object((*tool.input_schema).clone());
+    let (caller, remote_name) = (Arc::clone(session), tool.name.clone());
+    let call = move |arguments| Arc::clone(&caller).call(remote_name.clone(), arguments);
+    let name = legal_name(&format!("{prefix}{}", tool.name));
+    DynamicTool::from_schema(&name, description, &parameters, call).map_err(|error| {
+        let server = &session.label;
+        Error::config(format!("on {server}, {error}; leave that tool out with `filter`"))
+    })
+}
+
+// Arguments, variables and headers may all hold secrets.
+impl fmt::Debug for McpServer {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("McpServer").field(&self.transport.label()).finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,122 @@
+//! A live connection to an MCP server, and the calls made over it.
+
+use std::borrow::Cow;
+use std::error::Error as StdError;
+use std::sync::Arc;
+use std::time::Duration;
+
+use rmcp::model::{
+    CallToolRequestParams, CallToolResult, ContentBlock, ProtocolVersion, ResourceContents, Tool,
+};
+use rmcp::service::{ClientInitializeError, ClientLifecycleMode, ClientServiceExt, RunningService};
+use rmcp::transport::streamable_http_client::StreamableHttpError;
+use rmcp::{RoleClient, ServiceError};
+use serde_json::Value;
+
+use super::transport::{Address, Transport};
+use crate::{Abort, Error, ErrorKind, Result};
+
+type BoxError = Box<dyn StdError + Send + Sync>;
+
+/// Dropping it closes the connection, and ends a child process with all that it started.
+pub(super) struct Session {
+    pub label: String,
+    service: RunningService<RoleClient, ()>,
+    timeout: Duration,
+}
+
+impl Session {
+    /// Connects, and reads every page of the list of tools.
+    pub async fn open(transport: Transport, timeout: Duration) -> Result<(Self, Vec<Tool>)> {
+        let label = transport.label();
+        let failed = |why: String| {
+            Error::new(ErrorKind::Tool, format!("cannot list the tools of {label}: {why}"))
+        };
+        let lifecycle = ClientLifecycleMode::Auto {
+            preferred_versions: vec![ProtocolVersion::LATEST],
+            legacy_version: Some(ProtocolVersion::LATEST_WITH_INITIALIZE),
+        };
+        let opening = async {
+            let service = match &transport.address {
+                Address::Program(program) => {
+                    ().serve_with_lifecycle(transport.spawn(program)?, lifecycle).await
+                }
+                Address::Url(url) => ().serve_with_lifecycle(transport.http(url)?, lifecycle).await,
+            };
+            let service = service.map_err(|why| failed(explain(&why)))?;
+            let tools = service.list_all_tools().await.map_err(|why| failed(explain(&why)))?;
+            Ok((service, tools))
+        };
+        let opened = tokio::time::timeout(timeout, opening).await;
+        let (service, tools) = opened.unwrap_or_else(|_| Err(failed(silence(timeout))))?;
+        Ok((Self { label, service, timeout }, tools))
+    }
+
+    /// What the server says is wrong goes to the model. A server that is gone ends the ask.
+    pub async fn call(
+        self: Arc<Self>,
+        name: Cow<'static, str>,
+        arguments: Value,
+    ) -> Result<String, BoxError> {
+        let mut request = CallToolRequestParams::new(name);
+        if let Value::Object(arguments) = arguments {
+            request.arguments = Some(arguments);
+        }
+        let why = match tokio::time::timeout(self.timeout, self.service.call_tool(request)).await {
+            Ok(Ok(result)) if result.is_error == Some(true) => return Err(text(result).into()),
+            Ok(Ok(result)) => return Ok(text(result)),
+            Ok(Err(ServiceError::McpError(error))) => return Err(error.message.into()),
+            Ok(Err(error)) => explain(&error),
+            Err(_) => silence(self.timeout),
+        };
+        Err(Abort::new(format!("{} failed: {why}", self.label)).into())
+    }
+}
+
+fn silence(timeout: Duration) -> String {
+    format!("no answer within {timeout:?}; raise its `timeout` if it is only slow")
+}
+
+/// The innermost cause, without the URL, which may hold a token.
+fn explain(error: &(dyn StdError + 'static)) -> String {
+    let innermost =
+        std::iter::successors(Some(error), |&error| cause(error)).last().unwrap_or(error);
+    let text = innermost.to_string();
+    let words =
+        text.split(' ').map(|word| if word.contains("://") { "(URL left out)" } else { word });
+    words.collect::<Vec<_>>().join(" ")
+}
+
+/// rmcp does not give these causes as a `source`.
+fn cause<'a>(error: &'a (dyn StdError + 'static)) -> Option<&'a (dyn StdError + 'static)> {
+    if let Some(ClientInitializeError::TransportError { error, .. }) = error.downcast_ref() {
+        Some(error)
+    } else if let Some(ClientInitializeError::LegacyFallbackFailed { fallback, .. }) =
+        error.downcast_ref()
+    {
+        Some(&**fallback)
+    } else if let Some(StreamableHttpError::<reqwest::Error>::Client(error)) = error.downcast_ref()
+    {
+        Some(error)
+    } else {
+        error.source()
+    }
+}
+
+/// A tool's result is text, so media is named and left out.
+fn text(result: CallToolResult) -> String {
+    let has_text = result.content.iter().any(|block| matches!(block, ContentBlock::Text(_)));
+    let structured = result.structured_content.filter(|_| !has_text).map(|json| json.to_string());
+    let blocks = result.content.into_iter().map(|block| match block {
+        ContentBlock::Text(block) => block.text,
+        ContentBlock::Image(image) => format!("[{} left out]", image.mime_type),
+        ContentBlock::Audio(audio) => format!("[{} left out]", audio.mime_type),
+        ContentBlock::ResourceLink(link) => format!("[{}]({})", link.name, link.uri),
+        ContentBlock::Resource(embedded) => match embedded.resource {
+            ResourceContents::TextResourceContents { text, .. } => text,
+            _ => "[binary resource left out]".to_owned(),
+        },
+        _ => "[content of an unknown kind left out]".to_owned(),
+    });
+    structured.into_iter().chain(blocks).collect::<Vec<_>>().join("\n")
+}

@@ -1,0 +1,16 @@
+//! Any type on any provider: what is sent, and what comes back.
+
+#[path = "../support/mod.rs"]
+mod support;
+
+mod answers;
+mod choices;
+mod limits;
+mod native;
+mod providers;
+mod requests;
+mod round_trip;
+mod rules;
+mod specimens;
+mod wording;
+mod zoo;
