@@ -5,8 +5,8 @@ use std::collections::BTreeSet;
 use dpt::{Message, Part, Role, ToolCall};
 use serde_json::{Value, json};
 
-use crate::fixtures::{awkward_history, offline, values_of};
-use crate::support::Wire;
+use crate::fixtures::{OSLO, Place, awkward_history, offline, served, values_of};
+use crate::support::{Server, Wire};
 
 fn sent(model: &str) -> Value {
     let agent = offline(model).build().unwrap();
@@ -81,4 +81,15 @@ fn compatible_servers_get_what_they_insist_on() {
     assert_eq!(strings(&sent("llamacpp/any"), &["arguments"]), ["{}"; 4]);
     let roles = strings(&sent("mistral/mistral-large"), &["role"]).join(" ");
     assert!(roles.contains("tool") && !roles.contains("tool user"), "{roles}");
+}
+
+#[tokio::test]
+async fn the_schema_is_shown_once_and_a_re_ask_only_appends() {
+    let server = Server::start([Wire::Chat.text("?"), Wire::Chat.text(OSLO)]).await;
+    let agent = served("llamacpp/any", &server).build().unwrap();
+    agent.ask::<Place>("Where?").history(awkward_history()).await.unwrap();
+    let [first, second] = [0, 1].map(|at| server.requests()[at].json()["messages"].take());
+    assert!(second.as_array().unwrap().starts_with(first.as_array().unwrap()));
+    assert_eq!(second.to_string().matches("pure JSON").count(), 1);
+    assert!(strings(&first, &["role"]).ends_with(&["assistant", "tool", "user", "user"]));
 }

@@ -161,12 +161,13 @@ fn extra_fields_merge_deeply_and_leave_the_schema_in_order() {
 }
 
 #[test]
-fn a_model_that_does_not_see_the_schema_is_shown_it_last() {
+fn a_model_that_does_not_see_the_schema_is_shown_it_before_the_prompt() {
     let unknown = offline("openai-chat/mine").base_url("http://127.0.0.1:9/v1");
     for builder in [offline("accounts/fireworks/models/kimi-k3"), offline("vllm/mine"), unknown] {
         let body = builder.build().unwrap().ask::<Place>("Where?").preview().unwrap().json();
         assert_eq!(values_of(&body, &["role"]), ["user", "user"]);
-        assert!(body["messages"][1]["content"].as_str().unwrap().contains("\"country\""));
+        assert!(body["messages"][0]["content"].as_str().unwrap().contains("\"country\""));
+        assert_eq!(body["messages"][1]["content"], "Where?");
         assert_eq!(body["response_format"]["type"], "json_schema");
     }
 }

@@ -99,7 +99,8 @@ impl<'a> Decoder<'a> {
         // A continuation is only the end of its turn, so it cannot stand for the turn.
         response.replay = replay.filter(|_| self.request.continuation.is_none()).map(|json| {
             let tied = self.request.profile.reasoning_tied_to_prefix;
-            let prefix = tied.then(|| Prefix::of(self.request));
+            let prefix = tied
+                .then(|| Prefix::start(self.request).digest_before(self.request.messages.len()));
             Replay { model: self.codec.id.clone(), prefix, json }
         });
         if !response.citations.is_empty() {

@@ -54,20 +54,21 @@ pub(super) fn lay_out<'a>(codec: &Codec, request: &'a Request) -> Vec<Entry<'a>>
         entries: Vec::with_capacity(request.messages.len() + 2),
         open: Vec::new(),
         ids: HashSet::new(),
+        calls: 0,
         prefix: None,
-        hashed: 0,
     };
-    let mut start = 0;
+    let (mut start, reminder) = (0, request.placed_reminder());
+    let from = |start: usize| reminder.and_then(|(at, text)| Some((at.checked_sub(start)?, text)));
     for run in request.messages.chunk_by(|a, b| a.role() == b.role()) {
         match run[0].role() {
-            Role::User => layout.user(run),
+            Role::User => layout.user(run, from(start)),
             Role::Assistant => (start..start + run.len()).for_each(|at| layout.model(request, at)),
         }
         start += run.len();
     }
-    layout.user(&[]);
-    if let Some(reminder) = &request.reminder {
-        layout.push(Role::User, true, Item::Text(Cow::Borrowed(reminder)));
+    layout.answer_calls(&[]);
+    if let Some((_, reminder)) = from(start) {
+        layout.push(Role::User, true, Item::Text(reminder.into()));
     }
     layout.start_with_user();
     layout.entries
@@ -79,9 +80,9 @@ struct Layout<'c, 'a> {
     /// The calls that await a result, with the ids that they were sent under.
     open: Vec<(Cow<'a, str>, &'a ToolCall)>,
     ids: HashSet<Cow<'a, str>>,
-    /// The digest of the first `hashed` messages, begun only when a replay needs it.
-    prefix: Option<Prefix>,
-    hashed: usize,
+    calls: usize,
+    /// Begun only when a replay needs it.
+    prefix: Option<Prefix<'a>>,
 }
 
 impl<'a> Layout<'_, 'a> {
@@ -139,9 +140,7 @@ impl<'a> Layout<'_, 'a> {
             request.messages[at].replay().filter(|replay| replay.model == self.codec.id)?;
         if let Some(digest) = &replay.prefix {
             let prefix = self.prefix.get_or_insert_with(|| Prefix::start(request));
-            request.messages[self.hashed..at].iter().for_each(|message| prefix.add(message));
-            self.hashed = at;
-            if prefix.digest() != *digest {
+            if prefix.digest_before(at) != *digest {
                 return None;
             }
         }
@@ -150,6 +149,7 @@ impl<'a> Layout<'_, 'a> {
 
     fn id_for(&mut self, call: &'a ToolCall, verbatim: bool) -> Cow<'a, str> {
         let (id, rule) = (call.id.as_str(), self.codec.quirks.call_ids);
+        self.calls += 1;
         let fits = match rule {
             CallIds::UpTo(longest) => (1..=longest).contains(&id.len()),
             CallIds::UniqueWord => is_word(id) && self.ids.insert(id.into()),
@@ -159,15 +159,19 @@ impl<'a> Layout<'_, 'a> {
             return id.into();
         }
         // The same on every request, so that the provider's cache still matches.
-        let hash = BuildHasherDefault::<DefaultHasher>::new().hash_one((id, self.entries.len()));
+        let hash = BuildHasherDefault::<DefaultHasher>::new().hash_one((id, self.calls));
         format!("{:09x}", hash >> 28).into()
     }
 
-    fn user(&mut self, run: &'a [Message]) {
+    /// Lays out a run of user messages. The reminder's index counts from the first of them.
+    fn user(&mut self, run: &'a [Message], reminder: Option<(usize, &'a str)>) {
         let before = self.entries.len();
         let answering = self.answer_calls(run);
         let mut results = answering.into_iter();
-        for message in run {
+        for (index, message) in run.iter().enumerate() {
+            if let Some((_, reminder)) = reminder.filter(|(at, _)| *at == index) {
+                self.push(Role::User, true, Item::Text(reminder.into()));
+            }
             let mut opens = true;
             for part in message.parts() {
                 let item = match part {
@@ -186,7 +190,7 @@ impl<'a> Layout<'_, 'a> {
                 self.push(Role::User, std::mem::take(&mut opens), item);
             }
         }
-        if self.entries.len() == before && !run.is_empty() {
+        if self.entries.len() == before {
             self.push(Role::User, true, Item::Text(NO_TEXT.into()));
         }
     }

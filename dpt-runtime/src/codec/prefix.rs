@@ -7,12 +7,16 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use crate::model::Request;
 use crate::{Message, Part};
 
-#[derive(Clone)]
-pub(super) struct Prefix(DefaultHasher);
+pub(super) struct Prefix<'a> {
+    request: &'a Request,
+    reminder: Option<(usize, &'a str)>,
+    hasher: DefaultHasher,
+    /// How many messages `hasher` has taken in.
+    hashed: usize,
+}
 
-impl Prefix {
-    /// The digest of what comes before the first message.
-    pub fn start(request: &Request) -> Self {
+impl<'a> Prefix<'a> {
+    pub fn start(request: &'a Request) -> Self {
         let mut hasher = DefaultHasher::new();
         request.instructions.hash(&mut hasher);
         for tool in &request.tools {
@@ -22,21 +26,22 @@ impl Prefix {
         for key in ["system", "tools"] {
             request.extra_body.get(key).hash(&mut hasher);
         }
-        Self(hasher)
+        Self { request, reminder: request.placed_reminder(), hasher, hashed: 0 }
     }
 
-    /// The digest of the whole request, to which its response is tied.
-    pub fn of(request: &Request) -> String {
-        let mut prefix = Self::start(request);
-        request.messages.iter().for_each(|message| prefix.add(message));
-        if let Some(reminder) = &request.reminder {
-            reminder.hash(&mut prefix.0);
+    /// The digest of all that is sent before the message at `end`, which must never go back.
+    pub fn digest_before(&mut self, end: usize) -> String {
+        for at in std::mem::replace(&mut self.hashed, end)..end {
+            if let Some((_, reminder)) = self.reminder.filter(|(place, _)| *place == at) {
+                reminder.hash(&mut self.hasher);
+            }
+            self.add(&self.request.messages[at]);
         }
-        prefix.digest()
+        format!("{:016x}", self.hasher.finish())
     }
 
-    pub fn add(&mut self, message: &Message) {
-        let hasher = &mut self.0;
+    fn add(&mut self, message: &Message) {
+        let hasher = &mut self.hasher;
         (message.role() as u8, message.parts().len()).hash(hasher);
         for part in message.parts() {
             match part {
@@ -50,9 +55,5 @@ impl Prefix {
             }
         }
         message.replay().map(|replay| replay.json.len()).hash(hasher);
-    }
-
-    pub fn digest(&self) -> String {
-        format!("{:016x}", self.0.finish())
     }
 }

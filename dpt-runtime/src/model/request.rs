@@ -7,7 +7,7 @@ use serde_json::value::RawValue;
 use serde_json::{Map, Value};
 
 use super::Profile;
-use crate::{Error, Message, Result};
+use crate::{Error, Message, Part, Result, Role};
 
 /// What a [`Model`](super::Model) is asked.
 #[derive(Debug, Clone, Default, Serialize)]
@@ -17,7 +17,7 @@ pub struct Request {
     pub instructions: Option<Arc<str>>,
     /// The conversation so far.
     pub messages: Vec<Message>,
-    /// One more user message to send last. It is not part of the conversation.
+    /// One more user message, to send just before the newest prompt. It is not part of the conversation.
     pub reminder: Option<Arc<str>>,
     /// The schema that the answer is to be held to.
     pub format: Option<Arc<WireSchema>>,
@@ -45,6 +45,20 @@ pub struct Request {
     /// The model's profile, with the user's overrides.
     #[serde(skip)]
     pub profile: Arc<Profile>,
+}
+
+impl Request {
+    /// The reminder, and the index of the message that it goes before.
+    ///
+    /// After the prompt, a small model would answer the reminder instead.
+    pub(crate) fn placed_reminder(&self) -> Option<(usize, &str)> {
+        let reminder = self.reminder.as_deref()?;
+        let prompt = self.messages.iter().rposition(|message| {
+            let prompts = |part: &Part| matches!(part, Part::Text(_) | Part::Attachment(_));
+            message.role() == Role::User && message.parts().iter().any(prompts)
+        });
+        Some((prompt.unwrap_or(self.messages.len()), reminder))
+    }
 }
 
 /// A schema as it is sent: the format of an answer, or a tool and its parameters.
