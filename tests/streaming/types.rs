@@ -224,3 +224,20 @@ fn streams_and_their_futures_can_be_spawned() {
     assert_eq!(stream.resets(), 0);
     sendable(stream.finish());
 }
+
+#[tokio::test]
+async fn long_members_wait_for_a_late_tag() {
+    #[response_schema]
+    #[serde(tag = "kind")]
+    enum Quote {
+        Of { inner: Box<Quote> },
+        Text { text: String },
+    }
+    let text = "東".repeat(5000);
+    let json =
+        format!(r#"{{"data": {{"inner": {{"text": "{text}", "kind": "Text"}}, "kind": "Of"}}}}"#);
+    let Partial::<Quote>::Of { inner } = last::<Quote>(&json).await else { panic!("no `Of`") };
+    assert!(
+        matches!(*inner.unwrap(), Partial::<Quote>::Text { text: Some(found) } if found == text)
+    );
+}

@@ -88,7 +88,7 @@ impl Follower {
             && let Some((json, reading)) = self.checked(reply).zip(reading(&self.asked))
         {
             let reading = Reading { lowering: Lowering::default(), ..reading };
-            self.reader.replace(&json.to_string(), &reading, target);
+            self.reader.replace(json.to_string(), &reading, target);
         }
     }
 

@@ -162,7 +162,7 @@ impl<'a> Walk<'a> {
                 for (key, json) in held {
                     self.cursor.name = key;
                     self.member();
-                    self.replay(&json);
+                    self.replay(json);
                 }
             }
             _ => {}

@@ -79,7 +79,7 @@ impl Reader {
     }
 
     /// Shows `json`, which is the root's value and nothing else, in place of all before it.
-    pub fn replace(&mut self, json: &str, reading: &Reading<'_>, target: &mut dyn Target) {
+    pub fn replace(&mut self, json: String, reading: &Reading<'_>, target: &mut dyn Target) {
         self.restart();
         let mut walk = Walk::new(&mut self.cursor, reading, target);
         walk.expect_root();

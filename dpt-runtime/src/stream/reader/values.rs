@@ -10,6 +10,8 @@ use crate::decode::Reading;
 use crate::schema::{Kind, Shapes};
 use crate::stream::edit::{Edit, Effect, ITEM, Name, Op, Opening, Step, Target, Whole};
 
+const REPLAYED_PIECE: usize = 4096;
+
 /// A [`Cursor`] with all that it needs to read one piece of text.
 pub(super) struct Walk<'a> {
     pub cursor: &'a mut Cursor,
@@ -69,11 +71,23 @@ impl<'a> Walk<'a> {
     }
 
     /// Reads a whole value as the one that is due.
-    pub fn replay(&mut self, json: &str) {
+    ///
+    /// A late tag inside it holds its members again. So that nesting does not multiply the memory,
+    /// the text is let go of piece by piece.
+    pub fn replay(&mut self, mut json: String) {
+        // Only what follows a word ends it.
+        json.push('\n');
+        let mut pieces = Vec::new();
+        while let Some(cut) = json.len().checked_sub(REPLAYED_PIECE) {
+            let cut = (0..=cut).rfind(|&at| json.is_char_boundary(at)).unwrap_or(0);
+            pieces.push(json.split_off(cut));
+        }
+        json.shrink_to_fit();
         let mut lexer = Lexer::default();
-        if self.run(&mut lexer, json, &mut 0) && !lexer.is_done() {
-            // Only what follows a word ends it.
-            self.run(&mut lexer, "\n", &mut 0);
+        for piece in std::iter::once(json).chain(pieces.into_iter().rev()) {
+            if !self.run(&mut lexer, &piece, &mut 0) {
+                return;
+            }
         }
     }
 
