@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
 use super::Control;
 use super::meter::{Guess, Meter};
-use super::throttle::Throttle;
+use super::throttle::{Blame, Throttle};
 use crate::agent::Route;
 use crate::ask::Detour;
 use crate::batch::{Batches, Place};
@@ -15,7 +15,7 @@ use crate::model::{BoxFuture, Request, Response, Sink};
 use crate::run::LONGEST_WAIT;
 use crate::{Error, ErrorKind, Model, Profile, Result};
 
-/// How many of an ask's 429s are put down to the job's pace, and so spend no `transport_retries`.
+/// How often an ask may be singled out for a 429 before that spends its `transport_retries`.
 const EXCUSED: u32 = 8;
 
 /// What the asks of a job share.
@@ -38,7 +38,7 @@ impl Gate {
                 lane,
                 pauses: Arc::clone(&pauses),
                 place: place.clone().filter(|_| lane == 0),
-                turned_away: AtomicU32::new(0),
+                singled_out: AtomicU32::new(0),
             };
             Route {
                 model: Arc::new(seat),
@@ -56,7 +56,7 @@ struct Seat {
     lane: usize,
     pauses: Arc<Pauses>,
     place: Option<Arc<Place>>,
-    turned_away: AtomicU32,
+    singled_out: AtomicU32,
 }
 
 impl Seat {
@@ -67,11 +67,11 @@ impl Seat {
     async fn directly(&self, request: &Request) -> Result<Response> {
         let Gate { control, meter, lanes, .. } = &*self.gate;
         let ((route, throttle), guess) = (&lanes[self.lane], Guess::of(request));
+        let mut goes_first = false;
         loop {
-            let turned_away = self.turned_away.load(Relaxed);
             let admission = async {
                 let _pause = self.pauses.begin();
-                let pass = throttle.admit(turned_away > 0, || meter.likely_tokens(guess)).await;
+                let pass = throttle.admit(goes_first, || meter.likely_tokens(guess)).await;
                 meter.admit(guess, route.prices).await.map(|tab| (pass, tab))
             };
             let (pass, tab) = control.unless_stopped(admission).await??;
@@ -84,10 +84,10 @@ impl Seat {
             match &result {
                 Ok(_) => pass.speed_up(),
                 Err(error) if asks_to_slow_down(error) => {
-                    let is_excused = !pass.was_slowest && turned_away < EXCUSED;
-                    pass.slow_down(error.retry_after());
-                    self.turned_away.store(turned_away.saturating_add(1), Relaxed);
-                    if is_excused {
+                    let blame = pass.slow_down(error.retry_after());
+                    goes_first = blame == Blame::Request;
+                    let earlier = self.singled_out.fetch_add(goes_first.into(), Relaxed);
+                    if blame != Blame::Server && earlier < EXCUSED {
                         continue;
                     }
                 }

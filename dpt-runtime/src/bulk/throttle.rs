@@ -10,7 +10,7 @@ use tokio::sync::Notify;
 use tokio::time::Instant;
 
 use super::lock;
-use crate::run::backoff;
+use crate::run::{LONGEST_WAIT, backoff};
 
 /// A late timer is made up for by this many seconds at most, so a lull never becomes a burst.
 const SLACK: f64 = 0.01;
@@ -30,7 +30,7 @@ pub(super) struct Throttle {
     seconds_per_token: f64,
     origin: Instant,
     state: Mutex<State>,
-    /// Requests that were turned away go before new ones, so that none is unlucky for long.
+    /// A request that was singled out goes first, so that bad luck does not look like its own fault.
     returning: tokio::sync::Mutex<()>,
     new: tokio::sync::Mutex<()>,
     changed: Notify,
@@ -45,6 +45,7 @@ struct State {
     era: u64,
     /// Halvings since the last answer.
     setbacks: u32,
+    last_answer: Option<f64>,
     held_until: f64,
     next_request: f64,
     next_tokens: f64,
@@ -90,7 +91,8 @@ impl Throttle {
         }
         let due = state.held_until.max(state.next_request).max(state.next_tokens);
         if due > now {
-            return Err(Duration::try_from_secs_f64(due - now).unwrap_or(Duration::MAX));
+            // Rounded up, since a wait of nothing would spin.
+            return Err(Duration::from_millis(((due - now) * 1e3).ceil() as u64));
         }
         let charged = self.debt(tokens);
         state.next_request = state.next_request.max(now - SLACK) + self.seconds_per_request;
@@ -108,12 +110,23 @@ impl Throttle {
     }
 }
 
+/// What a 429 is put down to.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Blame {
+    /// The job's pace: others were refused before it.
+    Pace,
+    /// Maybe the request, since the one before it was answered.
+    Request,
+    /// The server, which answers nothing even at the slowest pace.
+    Server,
+}
+
 /// The place of one request in flight.
 pub(super) struct Pass<'a> {
     throttle: &'a Throttle,
     era: u64,
     /// The job could not have gone slower when the request was sent.
-    pub was_slowest: bool,
+    was_slowest: bool,
     /// The seconds that its likely tokens were worth.
     charged: f64,
 }
@@ -126,14 +139,22 @@ impl Pass<'_> {
 
     pub fn speed_up(self) {
         let mut state = lock(&self.throttle.state);
-        state.setbacks = 0;
+        (state.setbacks, state.last_answer) = (0, Some(self.throttle.now()));
         if state.era == self.era {
             state.window = (state.window + 1.0 / state.window).min(self.throttle.widest);
         }
     }
 
-    pub fn slow_down(self, asked: Option<Duration>) {
+    pub fn slow_down(self, asked: Option<Duration>) -> Blame {
         let (now, mut state) = (self.throttle.now(), lock(&self.throttle.state));
+        // A limit per minute refuses everything until the minute is over.
+        let may_reopen = state.last_answer.is_some_and(|at| now - at < LONGEST_WAIT.as_secs_f64());
+        let blame =
+            match (self.was_slowest && !may_reopen, state.era == self.era && state.setbacks == 0) {
+                (true, _) => Blame::Server,
+                (false, true) => Blame::Request,
+                (false, false) => Blame::Pace,
+            };
         let mut hold = asked.unwrap_or_default();
         if state.era == self.era {
             hold = asked.unwrap_or_else(|| backoff(state.setbacks));
@@ -147,6 +168,7 @@ impl Pass<'_> {
             );
         }
         state.held_until = state.held_until.max(now + hold.as_secs_f64());
+        blame
     }
 }
 

@@ -1,0 +1,64 @@
+//! From files to inputs.
+
+use std::fs;
+use std::io::Write;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, bail, ensure};
+use dpt::bulk::Input;
+
+const LONGEST_TEXT: u64 = 10_000_000;
+
+/// The files in a folder and below it, in the order of their names. Hidden ones are passed over.
+pub fn files(folder: &Path, notes: &mut impl Write) -> anyhow::Result<Vec<PathBuf>> {
+    let entries = fs::read_dir(folder).and_then(Iterator::collect::<Result<Vec<_>, _>>);
+    let mut entries =
+        entries.with_context(|| format!("cannot list the folder {}", folder.display()))?;
+    entries.sort_by_key(fs::DirEntry::file_name);
+
+    let mut found = Vec::new();
+    for entry in entries {
+        let path = entry.path();
+        if entry.file_name().as_encoded_bytes().starts_with(b".") {
+            writeln!(notes, "{}: skipped, since it is hidden", path.display())?;
+        } else if entry.file_type()?.is_dir() {
+            found.extend(files(&path, notes)?);
+        } else if !extension(&path).starts_with("journal") {
+            found.push(path);
+        }
+    }
+    Ok(found)
+}
+
+/// A file that is of no use becomes a failure of the job, under its own name.
+pub fn input(path: &Path) -> Input {
+    read(path).unwrap_or_else(|why| Input::failed(path.display(), why))
+}
+
+fn read(path: &Path) -> anyhow::Result<Input> {
+    let metadata = fs::metadata(path)?;
+    ensure!(metadata.is_file(), "it is not a regular file");
+    match extension(path).as_str() {
+        "pdf" | "png" | "jpg" | "jpeg" | "gif" | "webp" => {
+            Ok(Input::new(path.display(), "Extract this invoice.").attach(path))
+        }
+        "txt" | "text" | "md" => {
+            ensure!(metadata.len() <= LONGEST_TEXT, "it is over {LONGEST_TEXT} bytes; split it");
+            let bytes = fs::read(path)?;
+            let (text, _, is_malformed) = encoding_rs::UTF_8.decode(&bytes);
+            ensure!(
+                !is_malformed && !text.contains('\0'),
+                "it is not UTF-8 text; save it as UTF-8"
+            );
+            ensure!(!text.trim().is_empty(), "it is empty");
+            Ok(Input::new(path.display(), text))
+        }
+        _ => bail!(
+            "its extension is not txt, text, md, pdf, png, jpg, jpeg, gif or webp; convert it"
+        ),
+    }
+}
+
+fn extension(path: &Path) -> String {
+    path.extension().unwrap_or_default().to_string_lossy().to_lowercase()
+}

@@ -1,0 +1,85 @@
+//! Files that a journal cannot use.
+
+use std::fs;
+use std::path::Path;
+
+use dpt::ErrorKind;
+
+use crate::echo::{Echo, Fake, Scratch, numbers, right, run};
+
+/// The job's error, once it is seen to have asked nothing and changed nothing.
+async fn refusal(path: &Path) -> String {
+    let (before, model) = (fs::read(path).ok(), Fake::new(right));
+    let ran = run(model.agent().ask_many::<Echo>(numbers(3)).journal(path)).await;
+    assert_eq!(ran.stop().kind(), ErrorKind::Journal);
+    assert!(model.calls().is_empty() && ran.outcomes.is_empty());
+    assert!(fs::read(path).ok() == before, "the file was changed");
+    let message = ran.stop().to_string();
+    message.strip_prefix(&format!("the journal `{}` ", path.display())).expect(&message).to_owned()
+}
+
+async fn filled(path: &Path) -> Vec<u8> {
+    run(Fake::new(right).agent().ask_many::<Echo>(numbers(3)).journal(path))
+        .await
+        .assert_complete(3);
+    fs::read(path).unwrap()
+}
+
+#[tokio::test]
+async fn a_file_that_is_no_journal_is_left_as_it_is() {
+    let scratch = Scratch::new();
+    let mut other_database = filled(&scratch.journal()).await;
+    other_database[68..72].fill(0);
+    for contents in [b"x".to_vec(), b"name,total\n".repeat(500), other_database] {
+        fs::write(scratch.journal(), contents).unwrap();
+        let why = refusal(&scratch.journal()).await;
+        assert_eq!(why, "is some other kind of file, and was left as it is; choose another path");
+    }
+}
+
+#[tokio::test]
+async fn a_newer_format_is_refused() {
+    let scratch = Scratch::new();
+    let mut contents = filled(&scratch.journal()).await;
+    contents[60..64].copy_from_slice(&2u32.to_be_bytes());
+    fs::write(scratch.journal(), contents).unwrap();
+    assert_eq!(
+        refusal(&scratch.journal()).await,
+        "has format version 2 and this dpt reads 1; upgrade dpt"
+    );
+}
+
+#[tokio::test]
+async fn a_journal_that_was_cut_short_is_refused() {
+    let scratch = Scratch::new();
+    let contents = filled(&scratch.journal()).await;
+    fs::write(scratch.journal(), &contents[..contents.len() / 2]).unwrap();
+    assert!(refusal(&scratch.journal()).await.starts_with("is damaged"));
+}
+
+#[tokio::test]
+async fn a_path_that_cannot_be_a_file_is_refused() {
+    let scratch = Scratch::new();
+    assert!(refusal(&scratch.0).await.starts_with("cannot be opened"));
+    assert!(refusal(&scratch.0.join("no/such/folder")).await.starts_with("cannot be opened"));
+    assert!(refusal(Path::new("")).await.starts_with("has no usable path"));
+    assert_eq!(dpt::journal::failures(scratch.journal()).unwrap_err().kind(), ErrorKind::Journal);
+    assert!(!scratch.journal().exists());
+}
+
+#[tokio::test]
+async fn a_journal_serves_one_job_at_a_time() {
+    let (scratch, model) = (Scratch::new(), Fake::new(right));
+    let job = || model.agent().ask_many::<Echo>(numbers(100)).journal(scratch.journal());
+    let mut first = job();
+    first.next().await.unwrap().unwrap();
+    assert!(run(job()).await.stop().to_string().contains("is in use by another job"));
+    drop(first);
+    run(job()).await.assert_complete(100);
+}
+
+#[tokio::test]
+async fn retrying_failures_needs_a_journal() {
+    let ran = run(Fake::new(right).agent().ask_many::<Echo>(numbers(1)).only_failures()).await;
+    assert_eq!(ran.stop().kind(), ErrorKind::Config);
+}

@@ -1,0 +1,21 @@
+//! Bulk jobs, their journal and provider batches.
+
+#[path = "../support/mod.rs"]
+mod support;
+
+mod batches;
+#[cfg(feature = "journal")]
+mod crashes;
+mod echo;
+#[cfg(feature = "invoices")]
+mod invoices;
+mod jobs;
+#[cfg(feature = "journal")]
+mod journal;
+#[cfg(feature = "journal")]
+mod journal_files;
+mod pace;
+mod provider;
+#[cfg(feature = "journal")]
+mod reattaching;
+mod stopping;

@@ -1,0 +1,153 @@
+//! Batches that outlive the run that submitted them.
+
+use std::time::Duration;
+
+use dpt::{AskMany, ErrorKind};
+
+use crate::echo::{Echo, Scratch, run};
+use crate::provider::{Line, Provider, Sabotage, State};
+use crate::support::{Reply, Wire};
+
+/// Runs the job until something has happened, and drops it with no chance to tidy up.
+async fn interrupt(
+    job: AskMany<'static, Echo>,
+    provider: &Provider,
+    when: impl Fn(&State) -> bool,
+) {
+    let running = tokio::spawn(run(job));
+    provider.until(when).await;
+    running.abort();
+    assert!(running.await.is_err(), "the job had ended");
+}
+
+#[tokio::test]
+async fn a_restarted_job_picks_up_its_running_batches() {
+    for wire in Wire::ALL {
+        let (provider, scratch) = (Provider::start(wire).await, Scratch::new());
+        let job = |count| provider.job(count).batch_size(10).journal(scratch.journal());
+        provider.state().is_held = true;
+        interrupt(job(20), &provider, |state| {
+            state.batches.get(1).is_some_and(|it| it.has_been_looked_at())
+        })
+        .await;
+        provider.state().is_held = false;
+        run(job(23)).await.assert_complete(23);
+        assert_eq!(provider.sizes(), [10, 10, 3], "{wire:?}");
+
+        let requests = provider.server.requests().len();
+        assert_eq!(run(job(23)).await.summary.from_journal, 23);
+        assert_eq!(provider.server.requests().len(), requests);
+    }
+}
+
+#[tokio::test]
+async fn a_job_that_died_while_submitting_finds_out_what_happened() {
+    for wire in Wire::ALL {
+        for was_made in [true, false] {
+            let (provider, scratch) = (Provider::start(wire).await, Scratch::new());
+            let job = || provider.job(5).journal(scratch.journal());
+            let (reached, has_reached) = std::sync::mpsc::channel();
+            provider.sabotage_creations(1, move || {
+                reached.send(()).unwrap();
+                let silence = Reply::raw("").delay(Duration::from_secs(600));
+                if was_made { Sabotage::After(silence) } else { Sabotage::Before(silence) }
+            });
+            interrupt(job(), &provider, |_| has_reached.try_recv().is_ok()).await;
+            run(job()).await.assert_complete(5);
+            assert_eq!(provider.sizes(), [5], "{wire:?}");
+        }
+    }
+}
+
+#[tokio::test]
+async fn a_restart_during_a_follow_up_batch_pays_for_neither_round_again() {
+    for wire in Wire::ALL {
+        let (provider, scratch) = (Provider::start(wire).await, Scratch::new());
+        let job = || provider.job(10).journal(scratch.journal());
+        provider.state().answerer =
+            Box::new(move |number, before| match number < 4 && before == 0 {
+                true => Line::Body(wire.text_body("no idea")),
+                false => Line::right(wire, number),
+            });
+        let stall =
+            |path: &str| path.ends_with("/b1").then(|| Sabotage::Before(Reply::raw("").stall()));
+        provider.state().saboteur = Box::new(move |request| stall(&request.path));
+        interrupt(job(), &provider, |state| state.batches.len() == 2).await;
+        provider.state().saboteur = Box::new(|_| None);
+
+        let ran = run(job()).await;
+        ran.assert_complete(10);
+        assert_eq!((provider.sizes(), ran.summary.from_journal), (vec![10, 4], 6), "{wire:?}");
+    }
+}
+
+#[tokio::test]
+async fn a_changed_input_is_not_given_the_old_ones_result() {
+    let (provider, scratch) = (Provider::start(Wire::Chat).await, Scratch::new());
+    provider.state().is_held = true;
+    interrupt(provider.job(2).journal(scratch.journal()), &provider, |state| {
+        state.batches.len() == 1
+    })
+    .await;
+    provider.state().is_held = false;
+    let job = provider.agent().ask_many::<Echo>([("k1", "1"), ("k0", "9")]).batch().ordered();
+    let ran = run(job.poll_interval(Duration::from_millis(5)).journal(scratch.journal())).await;
+    let values = ran.outcomes.into_iter().map(|outcome| outcome.result.unwrap().output.number);
+    assert_eq!((Vec::from_iter(values), provider.sizes()), (vec![1, 9], vec![2, 1]));
+}
+
+#[tokio::test]
+async fn the_next_run_resubmits_only_what_expired() {
+    let (wire, scratch) = (Wire::Responses, Scratch::new());
+    let provider = Provider::start(wire).await;
+    provider.state().answerer =
+        Box::new(
+            move |number, before| {
+                if number > 2 && before == 0 { Line::Expired } else { Line::right(wire, number) }
+            },
+        );
+    assert_eq!(run(provider.job(5).journal(scratch.journal())).await.failed(), [3, 4]);
+    run(provider.job(5).journal(scratch.journal())).await.assert_complete(5);
+    assert_eq!(provider.sizes(), [5, 2]);
+}
+
+#[tokio::test]
+async fn a_batch_whose_results_cannot_be_had_is_kept_unless_it_is_gone() {
+    let (wire, scratch) = (Wire::Gemini, Scratch::new());
+    let provider = Provider::start(wire).await;
+    let job = || provider.job(2).journal(scratch.journal());
+    let refuse = |status| {
+        provider.state().saboteur = Box::new(move |request| {
+            request.path.ends_with("/b0").then(|| Sabotage::Before(wire.error(status, "no")))
+        });
+    };
+    refuse(401);
+    for _ in 0..2 {
+        assert_eq!((run(job()).await.stop().kind(), provider.sizes()), (ErrorKind::Auth, vec![2]));
+    }
+    refuse(404);
+    assert!(run(job()).await.error_of(0).to_string().contains("it is gone"));
+    run(job()).await.assert_complete(2);
+    assert_eq!(provider.sizes(), [2, 2]);
+}
+
+#[tokio::test]
+async fn a_later_run_can_cancel_the_batches_and_keeps_what_they_had_done() {
+    for wire in Wire::ALL {
+        let (provider, scratch) = (Provider::start(wire).await, Scratch::new());
+        let job = || provider.job(4).journal(scratch.journal());
+        provider.state().is_held = true;
+        interrupt(job(), &provider, |state| {
+            state.batches.first().is_some_and(|it| it.has_been_looked_at())
+        })
+        .await;
+        let cancelled = job();
+        cancelled.cancel();
+        assert_eq!(run(cancelled).await.stop().kind(), ErrorKind::Cancelled);
+        assert!(provider.state().batches[0].is_cancelled);
+
+        provider.state().is_held = false;
+        run(job()).await.assert_complete(4);
+        assert_eq!(provider.sizes(), [4, 3], "{wire:?}");
+    }
+}
