@@ -16,5 +16,6 @@ pages! {
     #[cfg(feature = "dynamic")] dialects: "docs/dialects.md",
     #[cfg(feature = "mcp")] mcp: "docs/mcp.md",
     testing: "docs/testing.md",
+    #[cfg(all(feature = "journal", feature = "progress"))] bulk: "docs/bulk.md",
     providers: "docs/providers.md",
 }

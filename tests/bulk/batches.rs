@@ -228,6 +228,27 @@ async fn a_creation_that_is_refused_or_keeps_failing_stops_the_job() {
 }
 
 #[tokio::test]
+async fn a_credential_that_the_server_echoes_is_hidden() {
+    let (wire, secret) = (Wire::Chat, "gateway-secret");
+    for end in ["/files", "/batches", "/b0", "no fault but in the result"] {
+        let provider = Provider::start(wire).await;
+        let said = format!("who is {KEY} or {secret}?");
+        let (refusal, line) = (wire.error(400, &said), Line::Body(wire.error_body(400, &said)));
+        provider.state().answerer = Box::new(move |_, _| line.clone());
+        provider.state().saboteur = Box::new(move |request| {
+            request.path.ends_with(end).then(|| Sabotage::Before(refusal.clone()))
+        });
+        let ran = run(provider.job(1).extra_header("x-gateway-key", secret)).await;
+        let error = ran.stop.as_ref().unwrap_or_else(|| ran.error_of(0));
+        let shown = format!("{error} {:?} {:?}", error.body(), error.attempts());
+        assert!(
+            shown.contains("who is") && !shown.contains(KEY) && !shown.contains(secret),
+            "{shown}"
+        );
+    }
+}
+
+#[tokio::test]
 async fn polls_and_downloads_outlast_passing_faults() {
     for wire in Wire::ALL {
         let (provider, mut count) = (Provider::start(wire).await, 0);

@@ -266,15 +266,18 @@ async fn a_repeated_key_fails_and_leaves_the_first_alone() {
 #[tokio::test]
 async fn neither_secrets_nor_attachments_are_stored() {
     let (scratch, wire) = (Scratch::new(), Wire::Anthropic);
-    let replies =
-        [wire.error(400, &format!("what is {KEY}?")), wire.text(KEY), wire.text(&echoed(1))];
+    let replies = [
+        wire.error(400, &format!("what is {KEY}, or gateway-secret?")),
+        wire.text(KEY),
+        wire.text(&echoed(1)),
+    ];
     let server = Server::start(replies).await;
     let agent =
         Agent::builder(wire.model()).api_key(KEY).base_url(wire.base_url(&server)).build().unwrap();
     let scan = [b"%PDF-1.7".as_slice(), &vec![7; 3_000_000]].concat();
     let job = agent.ask_many::<Echo>([Input::new("k0", "0"), Input::new("k1", "1").attach(scan)]);
     let ran = run(job
-        .extra_header("x-gateway", "gateway-secret")
+        .extra_header("x-gateway-key", "gateway-secret")
         .concurrency(1)
         .journal(scratch.journal()))
     .await;

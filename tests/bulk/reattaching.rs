@@ -100,15 +100,31 @@ async fn a_changed_input_is_not_given_the_old_ones_result() {
 async fn the_next_run_resubmits_only_what_expired() {
     let (wire, scratch) = (Wire::Responses, Scratch::new());
     let provider = Provider::start(wire).await;
-    provider.state().answerer =
-        Box::new(
-            move |number, before| {
-                if number > 2 && before == 0 { Line::Expired } else { Line::right(wire, number) }
-            },
-        );
+    provider.state().answerer = Box::new(move |number, before| match (number, before) {
+        (3, 0) | (4, 1) => Line::Expired,
+        (4, 0) => Line::Body(wire.text_body("no idea")),
+        _ => Line::right(wire, number),
+    });
     assert_eq!(run(provider.job(5).journal(scratch.journal())).await.failed(), [3, 4]);
-    run(provider.job(5).journal(scratch.journal())).await.assert_complete(5);
-    assert_eq!(provider.sizes(), [5, 2]);
+    let ran = run(provider.job(5).ordered().journal(scratch.journal())).await;
+    ran.assert_complete(5);
+    assert_eq!(provider.sizes(), [5, 1, 2]);
+    assert_eq!(ran.outcomes[4].result.as_ref().unwrap().attempts().len(), 2);
+}
+
+#[tokio::test]
+async fn a_page_or_half_a_file_in_place_of_the_results_does_not_cost_the_batch() {
+    for body in ["<html>Sign in</html>\n", "", "{\"custom_id\":"] {
+        let (provider, scratch) = (Provider::start(Wire::Anthropic).await, Scratch::new());
+        provider.state().saboteur = Box::new(move |request| {
+            request.path.ends_with("/results").then(|| Sabotage::Before(Reply::new(200, body)))
+        });
+        let ran = run(provider.job(2).journal(scratch.journal())).await;
+        assert!(ran.stop().to_string().starts_with("cannot get the results of the batch"));
+        provider.state().saboteur = Box::new(|_| None);
+        run(provider.job(2).journal(scratch.journal())).await.assert_complete(2);
+        assert_eq!(provider.sizes(), [2]);
+    }
 }
 
 #[tokio::test]

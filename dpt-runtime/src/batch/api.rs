@@ -12,7 +12,7 @@ use crate::codec::Fault;
 use crate::model::{Request, Response};
 use crate::provider::{HttpModel, joined};
 use crate::run::feedback::clip;
-use crate::transport::Outgoing;
+use crate::transport::{Outgoing, hide_headers};
 use crate::{Error, Model, Result};
 
 /// The most pages that are read of a listing.
@@ -138,6 +138,11 @@ impl Api {
 
     pub(super) fn failure(&self, status: u16, report: &str) -> Error {
         self.http.transport.failure(status, report)
+    }
+
+    /// `error` without any credential from the user's extra headers.
+    pub(super) fn hide(&self, error: Error) -> Error {
+        hide_headers(error, &self.headers)
     }
 
     /// Does all that comes before the creation, and is safe to repeat.

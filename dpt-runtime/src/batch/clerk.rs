@@ -164,7 +164,7 @@ impl Desk {
     async fn create(&self, staged: &Staged) -> Result<String> {
         let Office { api, control, .. } = &*self.office;
         for tries in 0.. {
-            match api.create(staged).await {
+            match api.create(staged).await.map_err(|error| api.hide(error)) {
                 Err(error) if was_turned_down(&error) => {
                     let wait = self.office.wait_after(error, tries, LONG_PATIENCE)?;
                     control.unless_stopped(sleep(wait)).await?;

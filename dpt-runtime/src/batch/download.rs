@@ -42,10 +42,8 @@ impl Api {
                 return Err(answer.nonsense("the file of results is too large for its batch", ""));
             }
         }
-        fates.extend(self.read_line(line));
-        // A proxy's page in place of the file must not pass for a batch with no results.
-        if fates.is_empty() && answer.header("content-type").is_some_and(|it| it.contains("html")) {
-            return Err(answer.nonsense("it is a page, not a file of results", ""));
+        if !line.trim_ascii().is_empty() {
+            fates.push(self.read_line(line).ok_or_else(|| answer.cut_off())?);
         }
         Ok(fates)
     }

@@ -96,25 +96,39 @@ impl Office {
     }
 
     async fn results(&self, id: &str, is_ours: bool, waiting: &Waiting) -> Result<Results> {
-        let fetching = async {
-            let Ended { inline, files, verdict } = self.until_ended(id, is_ours).await?;
-            let mut results = Results { batch: id.to_owned(), fates: HashMap::new(), verdict };
-            results.add(inline, waiting);
-            for file in &files {
-                let download = || self.api.download(file, waiting.len());
-                results.add(self.patiently(LONG_PATIENCE, download).await?, waiting);
+        let mut results =
+            Results { batch: id.to_owned(), fates: HashMap::new(), verdict: Verdict::Completed };
+        match self.fetch(&mut results, is_ours, waiting).await {
+            Ok(()) => {
+                tracing::info!(batch = id, results = results.fates.len(), "a batch has ended")
             }
-            tracing::info!(batch = id, results = results.fates.len(), "a batch has ended");
-            Ok(results)
-        };
-        fetching.await.or_else(|error: Error| match error.status() {
             // Keeping a batch that has gone for good would stop every later run too.
-            Some(404 | 410) => {
-                let verdict = Verdict::Failed(format!("it is gone, or another account's: {error}"));
-                Ok(Results { batch: id.to_owned(), fates: HashMap::new(), verdict })
+            Err(error) if matches!(error.status(), Some(404 | 410)) => {
+                results.verdict =
+                    Verdict::Failed(format!("it is gone, or another account's: {error}"));
             }
-            _ => Err(error.doing(&format!("cannot get the results of the batch {id:?}"))),
-        })
+            Err(error) => {
+                return Err(error.doing(&format!("cannot get the results of the batch {id:?}")));
+            }
+        }
+        Ok(results)
+    }
+
+    async fn fetch(&self, results: &mut Results, is_ours: bool, waiting: &Waiting) -> Result<()> {
+        let Ended { inline, files, verdict } = self.until_ended(&results.batch, is_ours).await?;
+        results.verdict = verdict;
+        results.add(inline, waiting);
+        for file in &files {
+            let download = || self.api.download(file, waiting.len());
+            results.add(self.patiently(LONG_PATIENCE, download).await?, waiting);
+        }
+        // Taking this at its word would forget a batch that has been paid for.
+        let is_suspect = results.fates.is_empty() && matches!(results.verdict, Verdict::Completed);
+        if is_ours && is_suspect && !self.control.is_cancelled() {
+            let why = "it has completed, yet no result of it was sent; run the job again, or cancel it to give the batch up";
+            return Err(Error::new(ErrorKind::Provider, why));
+        }
+        Ok(())
     }
 
     async fn until_ended(&self, id: &str, mut may_cancel: bool) -> Result<Ended> {
@@ -161,7 +175,7 @@ impl Office {
         let (model, batch) = (self.api.model(), &results.batch);
         let message =
             format!("the batch {batch:?} of `{model}` {what}; run the job again to resubmit it");
-        Delivery::Failure(Error::new(kind, message))
+        Delivery::Failure(Error::new(kind, message).with_cause(NotRun))
     }
 
     /// Makes a call that is safe to repeat, up to `patience` times.
@@ -173,7 +187,7 @@ impl Office {
         loop {
             let wait = match call().await {
                 Ok(value) => return Ok(value),
-                Err(error) => self.wait_after(error, tries, patience)?,
+                Err(error) => self.wait_after(self.api.hide(error), tries, patience)?,
             };
             sleep(wait).await;
             tries += 1;
@@ -208,3 +222,15 @@ impl Results {
         }
     }
 }
+
+/// The cause of a failure that says nothing about its ask, which a later run carries on with.
+#[derive(Debug)]
+pub(crate) struct NotRun;
+
+impl std::fmt::Display for NotRun {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str("the request was not run")
+    }
+}
+
+impl std::error::Error for NotRun {}

@@ -24,8 +24,12 @@ use bytes::Bytes;
 pub(crate) use clerk::Clerk;
 use crowd::Crowd;
 pub(crate) use crowd::{Place, Slot};
+#[cfg(feature = "journal")]
+pub(crate) use follow::NotRun;
 use follow::Office;
-pub(crate) use ledger::{Answer, Intent, Ledger, Pending};
+#[cfg(feature = "journal")]
+pub(crate) use ledger::Pending;
+pub(crate) use ledger::{Answer, Intent, Ledger};
 use tokio::sync::{mpsc, oneshot};
 
 use crate::bulk::{Control, lock};
@@ -198,7 +202,7 @@ impl Batches {
             Ok(Delivery::Unsent) => return None,
             Err(_) => Err(Error::stopped()),
         };
-        Some(result.or_else(|error| crate::codec::interpret(error, request)))
+        Some(result.or_else(|error| crate::codec::interpret(self.office.api.hide(error), request)))
     }
 }
 

@@ -58,6 +58,14 @@ impl Options {
         let journal = self.journal.open(template.setup()?).await?;
         #[cfg(feature = "journal")]
         let ledger = journal.as_ref().map(|journal| journal.ledger());
+        #[cfg(feature = "journal")]
+        if let (None, Some(ledger)) = (&api, &ledger)
+            && !ledger.open_batches(routes[0].model.id()).await?.is_empty()
+        {
+            tracing::warn!(
+                "the journal has running batches; without `.batch()`, their inputs are paid for again"
+            );
+        }
         #[cfg(not(feature = "journal"))]
         let ledger = None;
 

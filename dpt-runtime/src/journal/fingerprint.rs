@@ -9,7 +9,7 @@ use crate::schema::Contract;
 use crate::settings::Settings;
 use crate::{Attachment, Result};
 
-/// The default belongs to an input that could not be read, and matches nothing.
+/// The default matches nothing.
 #[derive(Clone, Default)]
 pub(crate) struct Fingerprint {
     pub(super) answer: Vec<u8>,

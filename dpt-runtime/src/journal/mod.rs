@@ -17,7 +17,7 @@ pub(crate) use recall::Recalled;
 use rusqlite::params;
 use store::Store;
 
-use crate::batch::Ledger;
+use crate::batch::{Ledger, NotRun};
 use crate::run::{Record, Setup};
 use crate::{Error, Result};
 
@@ -106,7 +106,12 @@ impl Journal {
         outcome: Result<&Record, &Error>,
     ) -> impl Future<Output = Result<()>> + use<> {
         let (key, is_answer) = (key.to_owned(), outcome.is_ok());
-        let is_paid_for = outcome.map_or_else(Error::usage, |record| record.usage).requests > 0;
+        // A failure that cost nothing, such as an outage, is listed but never reused.
+        let is_final = outcome.err().is_none_or(|error| {
+            error.usage().requests > 0
+                && !error.0.cause.as_ref().is_some_and(|it| it.is::<NotRun>())
+        });
+        let fingerprint = if is_final { fingerprint } else { Fingerprint::default() };
         let (insert, print, entry) = match outcome {
             Ok(record) => (
                 "REPLACE INTO answers VALUES (?, ?, ?)",
@@ -126,7 +131,7 @@ impl Journal {
             if is_answer {
                 forget_failure(connection, &key)?;
             }
-            if is_paid_for {
+            if is_final {
                 batches::forget_answers(connection, &key)?;
             }
             Ok(())

@@ -101,16 +101,10 @@ impl Journal {
         }
         let failure = failure
             .filter(|row| row.fingerprint == fingerprint.failure && !self.options.retry_failures);
-        // A failure that cost nothing, such as an outage, is worth another try.
-        Ok(
-            match failure
-                .and_then(|row| Failed::read(&row.entry))
-                .filter(|it| it.usage().requests > 0)
-            {
-                Some(error) => Recalled::Stored(Err(error)),
-                None => Recalled::Missing(Ok(ask), fingerprint),
-            },
-        )
+        Ok(match failure.and_then(|row| Failed::read(&row.entry)) {
+            Some(error) => Recalled::Stored(Err(error)),
+            None => Recalled::Missing(Ok(ask), fingerprint),
+        })
     }
 
     /// Reads the ask's files, once for the fingerprint and the request.
