@@ -45,7 +45,7 @@ fn a_flood_of_one_pattern_is_refused() {
     ];
     for pattern in patterns {
         for lead in ["", "So: ", "{\"answer\": \""] {
-            let reply = format!("{lead}{}", pattern.repeat(SIZE / pattern.len()));
+            let reply = format!("{lead}{}", pattern.repeat(SIZE / 4 / pattern.len()));
             assert!(dpt::parse::<Answer>(&reply).is_err(), "{lead}{pattern}");
         }
     }

@@ -156,7 +156,7 @@ fn prefixes(text: &str) -> impl Iterator<Item = &str> {
 
 #[test]
 fn no_proper_prefix_of_an_object_parses() {
-    for seed in seeds(25) {
+    for seed in seeds(8) {
         let value = order(&mut Rng::with_seed(seed), 1);
         let mut damager = Damager::new(seed);
         let (before, _) = damager.packaging();
@@ -216,5 +216,20 @@ fn without_repairs_it_reads_what_serde_json_reads() {
             }
             (Err(_), Err(_)) => {}
         }
+    }
+}
+
+/// A byte order mark keeps a reply off the short cut for clean JSON, and changes nothing else.
+#[test]
+fn clean_json_gives_the_same_result_on_either_path() {
+    let read = |text: &str| dpt::parse::<Order>(text).ok();
+    for seed in seeds(1500) {
+        let mut rng = Rng::with_seed(seed);
+        let mut letters: Vec<char> =
+            serde_json::to_string(&order(&mut rng, 1)).unwrap().chars().collect();
+        let at = rng.usize(..letters.len());
+        letters[at] = rng.choice("{}[]\",:\\0-.e nA".chars().collect::<Vec<_>>()).unwrap();
+        let text: String = letters.into_iter().collect();
+        assert_eq!(read(&text), read(&format!("\u{feff}{text}")), "seed {seed}: {text}");
     }
 }

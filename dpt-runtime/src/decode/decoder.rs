@@ -8,6 +8,7 @@ use super::cited::{Prepared, Sources};
 use super::find::{Document, Found, Grade, Miss, Opened, Subject};
 use super::path::locate;
 use super::read::{self, Slips};
+use super::skim::skim;
 use super::tape::{Cell, Note};
 use super::tree::{Json, Tree};
 use super::{Patch, Problem, Reading, Rejection, Repair, Values, reasoning};
@@ -18,6 +19,9 @@ const MAX_RETRIES: usize = 8;
 
 /// Builds the type, keeps it if told to and if it is valid, and gives whether it did.
 type Build<'a> = &'a mut dyn FnMut(&mut Values<'_>, bool) -> bool;
+
+/// What a type and its validators found wrong.
+type Refusals = Vec<Note<'static>>;
 
 pub(super) struct Decoder<'a> {
     reading: Reading<'a>,
@@ -48,15 +52,58 @@ impl<'a> Decoder<'a> {
     }
 
     pub fn text(&mut self, text: &str) -> Outcome {
+        let refusals = match self.skimmed(text) {
+            Ok(outcome) => return outcome,
+            Err(refusals) => refusals,
+        };
         let document = Document::read(text);
-        let mut aligner = self.aligner();
-        let Found { answer, span, grade } =
-            document.find(self.reading.contract.into(), &mut aligner);
-        let result = answer.as_ref().map_err(|miss| miss.reject(text)).and_then(|opened| {
-            let is_among_text = !document.is_strict() && span.len() < text.trim_ascii().len();
-            self.answer(aligner, opened, is_among_text, (text, &span))
-        });
+        let found = document.find(self.reading.contract.into(), &mut self.aligner());
+        let result = match &found.answer {
+            Ok(opened) => {
+                let is_among_text = found.span.len() < text.trim_ascii().len();
+                self.answer(opened, is_among_text, (text, &found.span), refusals)
+            }
+            Err(miss) => Err(miss.reject(text)),
+        };
+        let Found { answer, span, grade } = found;
         Outcome { result, grade, whole: answer.is_ok(), span, thought_end: document.thought_end() }
+    }
+
+    /// Takes the short cut. If the type refuses the value, gives its reasons.
+    fn skimmed(&mut self, text: &str) -> Result<Outcome, Option<Refusals>> {
+        let (skimmed, arena) = skim(text, self.reading.contract.into()).ok_or(None)?;
+        let repairs = if skimmed.deferred.is_empty() {
+            self.run(&skimmed.cells, true).map_err(Some)?;
+            self.finish(&skimmed.cells, Vec::new())
+        } else {
+            let tree = Tree::new(text, arena);
+            let mut aligner = self.aligner();
+            skimmed.complete(&tree, &mut aligner);
+            if !aligner.problems.is_empty() {
+                return Err(None);
+            }
+            self.run(&aligner.cells, true).map_err(Some)?;
+            self.finish(&aligner.cells, aligner.repairs)
+        };
+        let span = skimmed.span;
+        Ok(Outcome {
+            result: Ok(repairs),
+            grade: Grade::Attempt,
+            whole: true,
+            span,
+            thought_end: 0,
+        })
+    }
+
+    /// For a tape that was built: merges the reasoning into it, and lists its repairs.
+    fn finish(&mut self, cells: &[Cell<'_>], repairs: Vec<Note<'_>>) -> Vec<Repair> {
+        let Reading { contract, reasoning, .. } = self.reading;
+        if let Some(merge) = reasoning.and_then(|it| reasoning::merge(&contract.shapes, cells, it))
+        {
+            // If a validator refuses it, the value without the reasoning stands.
+            _ = self.run(&merge.applied_to(cells), true);
+        }
+        locate(cells, repairs, |path, message| Repair { path, message })
     }
 
     pub fn part(&mut self, text: &str, shape: ShapeId) -> Result<(), Rejection> {
@@ -64,7 +111,7 @@ impl<'a> Decoder<'a> {
         let tree = Tree::new(text, arena.map_err(|fault| Miss::Broken(fault).reject(text))?);
         let json = tree.at(0);
         let align = |aligner: &mut _| align_all(aligner, json, shape, json.all_slips());
-        match self.settle(self.aligner(), &align) {
+        match self.settle(&align, None) {
             Ok(_) => Ok(()),
             Err(aligner) => Err(rejection(aligner)),
         }
@@ -72,10 +119,10 @@ impl<'a> Decoder<'a> {
 
     fn answer<'t>(
         &mut self,
-        aligner: Aligner<'t>,
         opened: &Opened<'t>,
         is_among_text: bool,
         (text, span): (&str, &Range<usize>),
+        refusals: Option<Refusals>,
     ) -> Result<Vec<Repair>, Rejection>
     where
         'a: 't,
@@ -94,17 +141,8 @@ impl<'a> Decoder<'a> {
             }
             align_all(aligner, opened.json, subject.root, opened.slips);
         };
-        match self.settle(aligner, &align) {
-            Ok(Aligner { cells, repairs, .. }) => {
-                let thought = self.reading.reasoning;
-                if let Some(merge) =
-                    thought.and_then(|it| reasoning::merge(subject.shapes, &cells, it))
-                {
-                    // If a validator refuses it, the value without the reasoning stands.
-                    self.run(&merge.applied_to(&cells), true);
-                }
-                Ok(locate(&cells, repairs, |path, message| Repair { path, message }))
-            }
+        match self.settle(&align, refusals) {
+            Ok(Aligner { cells, repairs, .. }) => Ok(self.finish(&cells, repairs)),
             Err(aligner) => {
                 let patch = Patch::is_worth_trying(span.len(), &aligner.problems).then(|| {
                     let mut traced = self.aligner();
@@ -118,20 +156,21 @@ impl<'a> Decoder<'a> {
     }
 
     /// Aligns and builds. Gives the aligner of the value that was kept, or the one with the problems.
+    ///
+    /// `refusals` are from a build of the same tape, which spares running its validators twice.
     #[expect(clippy::result_large_err, reason = "both sides are the same type")]
     fn settle<'t>(
         &mut self,
-        mut first: Aligner<'t>,
         align: &dyn Fn(&mut Aligner<'t>),
+        refusals: Option<Refusals>,
     ) -> Result<Aligner<'t>, Aligner<'t>>
     where
         'a: 't,
     {
+        let mut first = self.aligner();
         align(&mut first);
-        let (built, rejected) = self.run(&first.cells, first.problems.is_empty());
-        if built {
-            return Ok(first);
-        }
+        let built = refusals.map_or_else(|| self.run(&first.cells, first.problems.is_empty()), Err);
+        let Err(rejected) = built else { return Ok(first) };
         // Only the type knows that a string is no date; then a later variant may be the one meant.
         let mut banned = HashSet::new();
         let mut more = first.problems.is_empty() && ban(&mut banned, &first.choices, &rejected);
@@ -146,8 +185,8 @@ impl<'a> Decoder<'a> {
                 break;
             }
             match self.run(&next.cells, true) {
-                (true, _) => return Ok(next),
-                (false, rejected) => more = ban(&mut banned, &next.choices, &rejected),
+                Ok(()) => return Ok(next),
+                Err(rejected) => more = ban(&mut banned, &next.choices, &rejected),
             }
         }
         first.problems.extend(rejected);
@@ -155,9 +194,9 @@ impl<'a> Decoder<'a> {
     }
 
     /// Builds the type. With problems already on record, that is only for the sake of its validators.
-    fn run(&mut self, cells: &[Cell<'_>], is_sound: bool) -> (bool, Vec<Note<'static>>) {
+    fn run(&mut self, cells: &[Cell<'_>], is_sound: bool) -> Result<(), Refusals> {
         let mut values = Values::new(cells, &self.sources);
-        ((self.build)(&mut values, is_sound), values.rejected)
+        if (self.build)(&mut values, is_sound) { Ok(()) } else { Err(values.rejected) }
     }
 }
 

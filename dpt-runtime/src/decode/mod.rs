@@ -1,5 +1,6 @@
 //! Text to value: find the answer, read it, align it to its shape, and build the type.
 
+mod admit;
 mod align;
 mod blocks;
 mod cited;
@@ -11,6 +12,7 @@ mod patch;
 mod path;
 mod read;
 mod reasoning;
+mod skim;
 mod survey;
 mod tape;
 pub(crate) mod thinking;

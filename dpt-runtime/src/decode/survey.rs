@@ -65,6 +65,11 @@ impl Shapes {
         &self[id].kind
     }
 
+    /// Whether it is an `Option`, inside any newtypes.
+    pub(super) fn is_optional(&self, id: ShapeId) -> bool {
+        matches!(self[self.peeled(id)].kind, Kind::Option(_))
+    }
+
     /// Whether `test` holds for any kind that a value of this shape can have at its top.
     pub(super) fn any_form<'s>(&'s self, id: ShapeId, test: &impl Fn(&'s Kind) -> bool) -> bool {
         self.any_form_within(id, test, MAX_INDIRECTIONS)

@@ -41,6 +41,19 @@ pub(super) enum Cell<'t> {
 }
 
 impl Cell<'_> {
+    /// Reads a float, and gives its value too. A whole one stays an integer on the tape, so that
+    /// untyped JSON keeps its spelling.
+    #[inline]
+    pub fn float(text: &str, single: bool) -> Option<(Self, f64)> {
+        if single {
+            return text.parse().ok().map(|value| (Self::Single(value), value.into()));
+        }
+        match Whole::parse_short(text).filter(|_| text != "-0") {
+            Some(whole) => Some((Self::Integer(whole), whole.to_f64())),
+            None => text.parse().ok().map(|value| (Self::Float(value), value)),
+        }
+    }
+
     /// How many values follow as its parts.
     pub fn parts(self) -> usize {
         match self {

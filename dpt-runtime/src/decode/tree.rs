@@ -61,6 +61,11 @@ impl<'a> Tree<'a> {
         Self { text: Cow::Borrowed(text), arena, encoded: OnceCell::new(), encodings: 0 }
     }
 
+    /// How many nodes it has.
+    pub fn size(&self) -> usize {
+        self.arena.nodes.len()
+    }
+
     pub fn at(&self, index: u32) -> Json<'_> {
         Json { tree: self, index }
     }
@@ -131,7 +136,7 @@ impl<'t> Json<'t> {
     }
 
     /// The content of a string; anything else as it was written.
-    #[inline]
+    #[inline(always)]
     pub fn text(self) -> &'t str {
         let Node { token, start, end, link, .. } = *self.node();
         match token {

@@ -6,6 +6,20 @@ use crate::decode::tape::Cell;
 use crate::decode::tree::{Json, Token};
 use crate::schema::Rules;
 
+/// No rules at all.
+pub(super) const FREE: &Rules = &Rules {
+    min: None,
+    max: None,
+    gt: None,
+    lt: None,
+    multiple_of: Vec::new(),
+    min_len: None,
+    max_len: None,
+    patterns: Vec::new(),
+    format: None,
+    clamp: false,
+};
+
 impl<'t> Aligner<'t> {
     pub(super) fn any(&mut self, json: Json<'t>, rules: &Rules) -> bool {
         if !(self.lowering.any_as_text && json.is_string()) {
@@ -29,21 +43,20 @@ impl<'t> Aligner<'t> {
     }
 
     pub(super) fn untyped(&mut self, json: Json<'t>, rules: &Rules) -> bool {
-        let free = Rules::default();
         match json.token() {
             Token::Null => self.put(Cell::Null),
             Token::True | Token::False => self.bool(json),
-            Token::Number if json.text().contains(['.', 'e', 'E']) => {
+            Token::Number if json.text().bytes().any(|byte| matches!(byte, b'.' | b'e' | b'E')) => {
                 self.float(json, false, rules)
             }
             Token::Number => self.integer(json, i64::MIN.into(), u64::MAX.into(), rules),
             Token::Plain | Token::Escaped => self.string(json, rules),
             Token::Bare => self.hole(format_args!("expected a JSON value, found {json}")),
             Token::Array => self.items(json.items(), false, rules, |this, item| {
-                this.untyped(item, &free);
+                this.untyped(item, FREE);
             }),
             Token::Object => self.entries(json.members(), None, rules, |this, value| {
-                this.untyped(value, &free);
+                this.untyped(value, FREE);
             }),
         }
     }

@@ -1,10 +1,7 @@
 //! Lists, sets, tuples and maps. Each method gives `false` for a value of another type.
 
-use std::collections::HashMap;
-use std::hash::BuildHasher;
-use std::ops::Range;
-
 use super::Aligner;
+use super::seen::Seen;
 use crate::decode::number::Decimal;
 use crate::decode::tape::Cell;
 use crate::decode::tree::{Json, Token};
@@ -239,17 +236,4 @@ fn pair(json: Json<'_>) -> Option<(Json<'_>, Json<'_>)> {
         }
     }
     found[0].zip(found[1])
-}
-
-/// The keys of a map or the items of a set, as aligned, so that `"1"` and `1` are the same.
-#[derive(Default)]
-struct Seen<'t>(HashMap<u64, (Range<usize>, Json<'t>)>);
-
-impl<'t> Seen<'t> {
-    /// If the cells from `start` on were seen before, gives the `json` that came with them then.
-    fn repeats(&mut self, cells: &[Cell<'t>], start: usize, json: Json<'t>) -> Option<Json<'t>> {
-        let hash = self.0.hasher().hash_one(&cells[start..]);
-        let (range, earlier) = self.0.entry(hash).or_insert((start..cells.len(), json));
-        (range.start != start && cells[range.clone()] == cells[start..]).then_some(*earlier)
-    }
 }

@@ -9,6 +9,7 @@ mod members;
 mod object;
 mod rules;
 mod scalar;
+mod seen;
 mod tagged;
 mod untagged;
 

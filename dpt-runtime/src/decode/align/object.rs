@@ -1,5 +1,6 @@
 //! Structs, and whatever is flattened into them.
 
+use super::any::FREE;
 use super::collection::is_pairs;
 use super::members::{Owner, Pool};
 use super::{Aligner, Origin};
@@ -75,7 +76,7 @@ impl<'t> Aligner<'t> {
             if field.flatten {
                 let later = Later { fields: &of.fields[index + 1..], outer: Some(&outer) };
                 if field.keeps_unknown_keys() {
-                    self.spread_map(pool, None, &Rules::default(), later, Owner::Kept);
+                    self.spread_map(pool, None, FREE, later, Owner::Kept);
                 } else {
                     self.flattened_field(pool, field, later);
                 }
@@ -89,15 +90,11 @@ impl<'t> Aligner<'t> {
 
     #[inline(always)]
     fn given_field(&mut self, value: Json<'t>, field: &Field) {
-        if field.default && value.token() == Token::Null && !self.holds_null(field.shape) {
+        if field.default && value.token() == Token::Null && !self.shapes.is_optional(field.shape) {
             self.put(Cell::Defaulted);
         } else {
             self.value(value, field.shape);
         }
-    }
-
-    fn holds_null(&self, id: ShapeId) -> bool {
-        matches!(self.shapes[self.shapes.peeled(id)].kind, Kind::Option(_))
     }
 
     /// Gives whether the field may be left out.
@@ -106,7 +103,7 @@ impl<'t> Aligner<'t> {
             return self.put(Cell::Defaulted);
         }
         match self.shapes.core(field.shape) {
-            _ if !self.lowering.empty_may_be_missing || self.holds_null(field.shape) => {}
+            _ if !self.lowering.empty_may_be_missing || self.shapes.is_optional(field.shape) => {}
             Kind::List { .. } => return self.empty(field.shape, Cell::List(0), "item"),
             Kind::Map { .. } => return self.empty(field.shape, Cell::Map(0), "key"),
             _ => {}
@@ -122,7 +119,7 @@ impl<'t> Aligner<'t> {
 
     /// Writes the value of a key that is not there, and gives whether that is allowed.
     pub(super) fn absent(&mut self, parent: Json<'t>, key: &'t str, shape: ShapeId) -> bool {
-        if self.holds_null(shape) {
+        if self.shapes.is_optional(shape) {
             return self.put(Cell::Absent);
         }
         let at = self.here();
@@ -218,14 +215,14 @@ impl<'t> Aligner<'t> {
         }
         self.entries(entries.into_iter(), of.map(|(key, _)| key), rules, |this, value| match of {
             Some((_, shape)) => this.value(value, shape),
-            None => _ = this.untyped(value, &Rules::default()),
+            None => _ = this.untyped(value, FREE),
         });
     }
 
     fn spread_cited(&mut self, pool: &mut Pool<'t>, inner: ShapeId) {
         self.put(Cell::Cited);
         let quote = self.claim(pool, Names::only("quote"));
-        if !quote.is_some_and(|quote| self.string(quote, &Rules::default())) {
+        if !quote.is_some_and(|quote| self.string(quote, FREE)) {
             self.hole(format_args!("expected a verbatim quote from the source, as a string"));
         }
         match self.claim(pool, Names::only("value")) {

@@ -12,9 +12,7 @@ use crate::schema::{Bound, Rules};
 impl<'t> Aligner<'t> {
     #[inline(always)]
     pub(super) fn checked_text(&mut self, text: &'t str, rules: &Rules) -> bool {
-        // A text has no more characters than bytes.
-        let short_enough = rules.max_len.is_none_or(|max| text.len() <= max);
-        if short_enough && rules.min_len.is_none() && rules.patterns.is_empty() {
+        if rules.plainly_admit_text(text) {
             return self.put(Cell::Text(text));
         }
         self.constrained_text(text, rules)
@@ -58,7 +56,7 @@ impl<'t> Aligner<'t> {
         max: u128,
         rules: &Rules,
     ) -> bool {
-        if value.within(min, max) && !limits_numbers(rules) {
+        if rules.plainly_admit_integer(value, min, max) {
             return self.put(Cell::Integer(value));
         }
         self.constrained_integer(Ok(value), &value, (min, max), rules)
@@ -110,26 +108,25 @@ impl<'t> Aligner<'t> {
         self.put(if valid { Cell::Integer(value) } else { Cell::Hole })
     }
 
-    /// `whole` is the same value, when it was written as an integer.
+    /// `cell` holds `value`.
     #[inline]
     pub(super) fn checked_float(
         &mut self,
         json: Json<'t>,
+        cell: Cell<'t>,
         value: f64,
-        whole: Option<Whole>,
-        single: bool,
         rules: &Rules,
     ) -> bool {
-        let kept = if value.is_finite() && !limits_numbers(rules) {
-            Some(value)
-        } else {
-            self.constrain_float(json, value, single, rules)
-        };
-        self.put(match (kept, whole) {
-            (None, _) => Cell::Hole,
-            (Some(kept), Some(whole)) if kept == value => Cell::Integer(whole),
-            (Some(kept), _) if single => Cell::Single(kept as f32),
-            (Some(kept), _) => Cell::Float(kept),
+        if rules.plainly_admit_float(value) {
+            return self.put(cell);
+        }
+        let single = matches!(cell, Cell::Single(_));
+        let kept = self.constrain_float(json, value, single, rules);
+        self.put(match kept {
+            None => Cell::Hole,
+            Some(kept) if kept == value => cell,
+            Some(kept) if single => Cell::Single(kept as f32),
+            Some(kept) => Cell::Float(kept),
         })
     }
 
@@ -150,7 +147,7 @@ impl<'t> Aligner<'t> {
         for (bound, relation, beyond, inclusive) in limits {
             let Some(bound) = bound.map(Shown) else { continue };
             // An `f32` of 0.1 is above the `f64` 0.1, and still has to meet `max = 0.1`.
-            let limit = if single { f64::from(bound.to_f64() as f32) } else { bound.to_f64() };
+            let limit = if single { f64::from(bound.0.as_f64() as f32) } else { bound.0.as_f64() };
             if value.partial_cmp(&limit) != Some(beyond) && (inclusive || value != limit) {
                 continue;
             }
@@ -183,15 +180,6 @@ impl<'t> Aligner<'t> {
     }
 }
 
-#[inline]
-fn limits_numbers(rules: &Rules) -> bool {
-    rules.min.is_some()
-        || rules.max.is_some()
-        || rules.gt.is_some()
-        || rules.lt.is_some()
-        || !rules.multiple_of.is_empty()
-}
-
 fn floor(bound: Bound) -> i128 {
     match bound {
         Bound::Integer(value) => value,
@@ -207,15 +195,6 @@ fn ceiling(bound: Bound) -> i128 {
 }
 
 struct Shown(Bound);
-
-impl Shown {
-    fn to_f64(&self) -> f64 {
-        match self.0 {
-            Bound::Integer(value) => value as f64,
-            Bound::Float(value) => value,
-        }
-    }
-}
 
 impl Display for Shown {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {

@@ -78,14 +78,8 @@ impl<'t> Aligner<'t> {
                 _ => return false,
             },
         };
-        // A whole number stays one on the tape, so that untyped JSON keeps its spelling.
-        let whole = if single || text == "-0" { None } else { Whole::parse_short(text) };
-        let value = match whole {
-            Some(whole) => Some(whole.to_f64()),
-            None if single => text.parse::<f32>().ok().map(f64::from),
-            None => text.parse().ok(),
-        };
-        value.is_some_and(|value| self.checked_float(json, value, whole, single, rules))
+        Cell::float(text, single)
+            .is_some_and(|(cell, value)| self.checked_float(json, cell, value, rules))
     }
 
     pub(super) fn literal(&mut self, json: Json<'t>, values: &'t [Value], rules: &Rules) -> bool {

@@ -136,10 +136,6 @@ impl<'a> Document<'a> {
         self.scan.as_ref().map_or(0, |scan| scan.thought_end)
     }
 
-    pub fn is_strict(&self) -> bool {
-        self.scan.is_none()
-    }
-
     pub fn find<'t>(&'t self, subject: Subject<'t>, aligner: &mut Aligner<'t>) -> Found<'t> {
         let mut chooser = Chooser { text: self.text, tree: &self.tree, subject, aligner };
         match &self.scan {

@@ -1,18 +1,12 @@
 //! White space and comments between tokens.
 
-use super::{Place, Read, Reader, Slips, Why};
+use super::{Place, Read, Reader, Slips, Why, space_end};
 
 impl Reader<'_> {
     #[inline(always)]
-    pub(super) fn gap(&mut self, mut at: usize, place: Place) -> Read<usize> {
-        loop {
-            match self.byte(at) {
-                Some(b'"') => return Ok(at),
-                Some(b' ' | b'\n' | b'\r' | b'\t') => at += 1,
-                _ if self.tolerant => return self.odd_gap(at, place),
-                _ => return Ok(at),
-            }
-        }
+    pub(super) fn gap(&mut self, at: usize, place: Place) -> Read<usize> {
+        let at = space_end(self.text.as_bytes(), at);
+        if self.tolerant { self.odd_gap(at, place) } else { Ok(at) }
     }
 
     #[cold]

@@ -9,6 +9,7 @@ mod string;
 
 pub(super) use quotes::{OPENERS, starts_with_key};
 pub(super) use slips::Slips;
+pub(super) use string::plain_end;
 
 use super::tree::{Arena, Node, Quoted, Token};
 
@@ -16,7 +17,7 @@ use super::tree::{Arena, Node, Quoted, Token};
 pub(super) const MAX_DEPTH: usize = 128;
 
 /// Offsets are 32 bits wide.
-const MAX_BYTES: usize = 1 << 30;
+pub(super) const MAX_BYTES: usize = 1 << 30;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(super) enum Why {
@@ -68,21 +69,39 @@ pub(super) fn whole(text: &str, tolerant: bool) -> Read<Arena> {
     }
     let mut arena = Arena::default();
     arena.nodes.reserve(text.len() / 8 + 4);
-    let start = text.len() - text.trim_ascii_start().len();
+    let start = space_end(text.as_bytes(), 0);
     let end = value_at(text, start, tolerant, &mut arena)?;
-    match text[end..].trim_ascii_start().len() {
-        0 => Ok(arena),
-        left => Err(Fault { why: Why::Syntax, at: (text.len() - left) as u32 }),
+    match space_end(text.as_bytes(), end) {
+        end if end == text.len() => Ok(arena),
+        end => Err(Fault { why: Why::Syntax, at: end as u32 }),
     }
+}
+
+/// The offset after the white space that JSON allows.
+#[inline(always)]
+pub(super) fn space_end(bytes: &[u8], mut at: usize) -> usize {
+    while bytes
+        .get(at)
+        .is_some_and(|&byte| byte <= b' ' && matches!(byte, b' ' | b'\n' | b'\r' | b'\t'))
+    {
+        at += 1;
+    }
+    at
 }
 
 /// Adds the value that starts at `at` to the arena, and gives its end. A fault leaves debris there.
 pub(super) fn value_at(text: &str, at: usize, tolerant: bool, arena: &mut Arena) -> Read<usize> {
-    let mut reader =
-        Reader { text, tolerant, depth: 0, slips: Slips::NONE, arena: std::mem::take(arena) };
-    let end = reader.value(at, Place::Root);
-    *arena = reader.arena;
-    end
+    Reader { text, tolerant, depth: 0, slips: Slips::NONE, arena }.value(at, Place::Root)
+}
+
+/// [`value_at`] for strict JSON that is already `depth` levels down.
+pub(super) fn nested_value_at(
+    text: &str,
+    at: usize,
+    depth: usize,
+    arena: &mut Arena,
+) -> Read<usize> {
+    Reader { text, tolerant: false, depth, slips: Slips::NONE, arena }.value(at, Place::Root)
 }
 
 /// Each method takes the offset to read from and gives the one after what it read.
@@ -92,7 +111,7 @@ struct Reader<'a> {
     depth: usize,
     /// Those of the innermost open container.
     slips: Slips,
-    arena: Arena,
+    arena: &'a mut Arena,
 }
 
 impl Reader<'_> {
@@ -220,7 +239,7 @@ impl Reader<'_> {
 
     #[inline]
     fn scalar(&mut self, at: usize, place: Place) -> Read<usize> {
-        let rest = &self.text.as_bytes()[at..];
+        let rest = self.text.as_bytes().get(at..).unwrap_or_default();
         let (token, length) = match rest {
             [b't', b'r', b'u', b'e', ..] => (Token::True, 4),
             [b'f', b'a', b'l', b's', b'e', ..] => (Token::False, 5),
@@ -274,8 +293,8 @@ impl Reader<'_> {
 }
 
 /// The length of the JSON number that the bytes start with, or 0.
-#[inline]
-fn number_length(bytes: &[u8]) -> usize {
+#[inline(always)]
+pub(super) fn number_length(bytes: &[u8]) -> usize {
     let digits_end = |mut at: usize| {
         while bytes.get(at).is_some_and(u8::is_ascii_digit) {
             at += 1;

@@ -126,7 +126,7 @@ fn escapes_are_in_doubt(content: &str) -> bool {
 
 /// The offset of the next quote, backslash or control character, looking at eight bytes at a time.
 #[inline(always)]
-fn plain_end(bytes: &[u8], mut at: usize) -> usize {
+pub(in crate::decode) fn plain_end(bytes: &[u8], mut at: usize) -> usize {
     const ONES: u64 = u64::MAX / 255;
     while let Some(chunk) = bytes.get(at..).and_then(<[u8]>::first_chunk) {
         let word = u64::from_le_bytes(*chunk);

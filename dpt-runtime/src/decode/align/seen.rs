@@ -1,0 +1,62 @@
+//! Finds repeats among a map's keys or a set's items, as aligned, so that `"1"` and `1` are the same.
+
+use std::collections::HashMap;
+use std::hash::{BuildHasher, BuildHasherDefault, Hasher, RandomState};
+use std::ops::Range;
+
+use crate::decode::tape::Cell;
+use crate::decode::tree::Json;
+
+/// Up to this many are compared one by one.
+const FEW: usize = 16;
+
+#[derive(Default)]
+pub(super) struct Seen<'t> {
+    entries: Vec<(Range<usize>, Json<'t>)>,
+    /// Indices of `entries` by their hash, which is keyed so that a reply cannot force collisions.
+    table: HashMap<u64, usize, BuildHasherDefault<Hashed>>,
+    keys: RandomState,
+}
+
+impl<'t> Seen<'t> {
+    /// If the cells from `start` on were seen before, gives the `json` that came with them then.
+    pub fn repeats(
+        &mut self,
+        cells: &[Cell<'t>],
+        start: usize,
+        json: Json<'t>,
+    ) -> Option<Json<'t>> {
+        let new = &cells[start..];
+        let is_same = |(range, _): &&(Range<usize>, _)| cells[range.clone()] == *new;
+        let earlier = if self.entries.len() < FEW {
+            self.entries.iter().find(is_same)
+        } else {
+            if self.table.is_empty() {
+                let hashes =
+                    self.entries.iter().map(|(range, _)| self.keys.hash_one(&cells[range.clone()]));
+                self.table.extend(hashes.zip(0..));
+            }
+            let index = *self.table.entry(self.keys.hash_one(new)).or_insert(self.entries.len());
+            self.entries.get(index).filter(is_same)
+        };
+        let earlier = earlier.map(|(_, json)| *json);
+        if earlier.is_none() {
+            self.entries.push((start..cells.len(), json));
+        }
+        earlier
+    }
+}
+
+/// Takes a hash for its own hash.
+#[derive(Default)]
+struct Hashed(u64);
+
+impl Hasher for Hashed {
+    fn finish(&self) -> u64 {
+        self.0
+    }
+
+    fn write(&mut self, bytes: &[u8]) {
+        self.0 = bytes.first_chunk().map_or(0, |hash| u64::from_ne_bytes(*hash));
+    }
+}
