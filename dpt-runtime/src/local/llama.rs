@@ -1,10 +1,10 @@
 //! The Llama network, on the CPU in `f32`.
 
 use candle_core::{D, DType, Device, Result, Tensor};
-use rayon::prelude::*;
 
 use super::Fault;
 use super::config::Config;
+use super::linear::Linear;
 use super::weights::Weights;
 
 pub(super) struct Llama {
@@ -28,11 +28,6 @@ struct Layer {
     down: Linear,
 }
 
-struct Linear {
-    weight: Tensor,
-    bias: Option<Tensor>,
-}
-
 /// The tokens that the network has read, with each layer's keys and values for them.
 #[derive(Default)]
 pub(super) struct Memory {
@@ -52,9 +47,9 @@ struct Positions {
 impl Llama {
     pub fn load(config: &Config, mut weights: Weights) -> std::result::Result<Self, Fault> {
         let table = [config.vocab_size, config.hidden_size];
-        let embedding = weights.get("model.embed_tokens.weight", &table)?;
+        let embedding = Linear::load(&mut weights, "model.embed_tokens", table)?;
         let head = match config.tie_word_embeddings {
-            true => Linear { weight: embedding.clone(), bias: None },
+            true => embedding.clone(),
             false => Linear::load(&mut weights, "lm_head", table)?,
         };
         let layers = (0..config.num_hidden_layers).map(|at| Layer::load(config, &mut weights, at));
@@ -63,7 +58,7 @@ impl Llama {
             norm: weights.get("model.norm.weight", &[config.hidden_size])?,
             frequencies: Tensor::new(config.frequencies()?, &Device::Cpu)?.unsqueeze(0)?,
             config: config.clone(),
-            embedding,
+            embedding: embedding.weight,
             head,
         })
     }
@@ -74,6 +69,11 @@ impl Llama {
 
     /// Reads `tokens` into `memory`, and scores every token as the next one.
     pub fn read(&self, tokens: &[u32], memory: &mut Memory) -> Result<Vec<f32>> {
+        // From outside its pool, each parallel step would wait for a thread to wake.
+        rayon::scope(|_| self.forward(tokens, memory))
+    }
+
+    fn forward(&self, tokens: &[u32], memory: &mut Memory) -> Result<Vec<f32>> {
         let positions = Positions::new(memory.tokens.len(), tokens.len(), &self.frequencies)?;
         memory.reserve(&self.config, tokens.len())?;
         let epsilon = self.config.rms_norm_eps;
@@ -131,34 +131,6 @@ impl Layer {
         let mixed =
             mixed.reshape(((), new, size))?.broadcast_div(&shares.sum_keepdim(D::Minus1)?)?;
         self.output.apply(&mixed.transpose(0, 1)?.reshape((new, ()))?)
-    }
-}
-
-impl Linear {
-    fn load(
-        weights: &mut Weights,
-        name: &str,
-        shape: [usize; 2],
-    ) -> std::result::Result<Self, Fault> {
-        Ok(Self {
-            weight: weights.get(&format!("{name}.weight"), &shape)?,
-            bias: weights.optional(&format!("{name}.bias"), &shape[..1])?,
-        })
-    }
-
-    fn apply(&self, x: &Tensor) -> Result<Tensor> {
-        let product = if x.dim(0)? == 1 {
-            // candle multiplies a single row on one thread.
-            let bands = self.weight.chunk(candle_core::utils::get_num_threads(), 0)?;
-            let products = bands.par_iter().map(|band| x.matmul(&band.t()?));
-            Tensor::cat(&products.collect::<Result<Vec<_>>>()?, 1)?
-        } else {
-            x.matmul(&self.weight.t()?)?
-        };
-        match &self.bias {
-            Some(bias) => product.broadcast_add(bias),
-            None => Ok(product),
-        }
     }
 }
 

@@ -9,6 +9,7 @@ mod engine;
 mod files;
 mod generation;
 mod grammar;
+mod linear;
 mod llama;
 mod outline;
 mod output;
