@@ -1,0 +1,150 @@
+//! One request and its typed answer.
+
+use std::rc::Rc;
+
+use anyhow::Result;
+use base64::prelude::{BASE64_STANDARD, Engine};
+use dpt::{Agent, Attachment, Mode};
+use rig::extractor::ExtractorBuilder;
+use rig::message::{ImageMediaType, Message, UserContent};
+use rstructor::{LLMClient, MediaFile};
+
+use super::runs::{TOOLS, dpt_tools, rig_tools};
+use super::{KB, MB};
+use crate::case::{Call, Case, Table, Who};
+use crate::contenders::{Endpoint, PROMPT};
+use crate::data::{self, Answer, Person, json};
+use crate::floor::Floor;
+use crate::server::{Script, Server};
+use crate::wire::{self, Wire};
+
+pub fn typed() -> Table {
+    let mut table = Table::new("Typed calls");
+    table.add("3 fields", |server| {
+        let case = plain(server, Wire::Chat, data::person())?.also_concurrent();
+        Ok(case.target_at(1, 1.25, Who::Floor).target_at(64, 0.5, Who::Rstructor))
+    });
+    table.add("60 fields over 8 types, 4 KB", |server| {
+        Ok(plain(server, Wire::Chat, data::order())?.also_concurrent().target(0.25, Who::Rstructor))
+    });
+    table.add(format!("the same with {TOOLS} tools"), |server| {
+        Ok(with_tools(server, data::order())?.also_concurrent().target(0.15, Who::Rig))
+    });
+    let reply = |server: &Server, bytes| plain(server, Wire::Chat, data::catalog(bytes));
+    table.add("200 KB reply", move |server| {
+        Ok(reply(server, 200 * KB)?.also_concurrent().target(0.5, Who::Rstructor))
+    });
+    table.add("2 MB reply", move |server| {
+        Ok(reply(server, 2 * MB)?.beside(&reply(server, 200 * KB)?))
+    });
+    table.add("200 KB in one string", |server| plain(server, Wire::Chat, data::essay(200 * KB)));
+    table.add("1 MB image", |server| {
+        Ok(with_image(server, MB)?.also_concurrent().target(0.25, Who::Rstructor))
+    });
+    table.add("10 MB image", |server| {
+        Ok(with_image(server, 10 * MB)?.beside(&with_image(server, MB)?))
+    });
+    table
+}
+
+pub fn wires_and_modes() -> Table {
+    let mut table = Table::new("Other wires and modes");
+    for wire in [Wire::Responses, Wire::Anthropic, Wire::Gemini] {
+        table.add(format!("{wire:?}, 3 fields"), move |server| plain(server, wire, data::person()));
+        table.add(format!("{wire:?}, 60 fields"), move |server| plain(server, wire, data::order()));
+        table.add(format!("{wire:?}, 200 KB"), move |server| {
+            plain(server, wire, data::catalog(200 * KB))
+        });
+    }
+    table.add("tool mode, 60 fields", |server| tool_mode(server, data::order()));
+    table.add("tool mode, 200 KB", |server| tool_mode(server, data::catalog(200 * KB)));
+    table.add("prompted mode, 60 fields", |server| {
+        let (endpoint, value) = answering(server, Wire::Chat, data::order())?;
+        beside_floor(endpoint.dpt().mode(Mode::Prompted).build()?, Wire::Chat, &value)
+    });
+    table.add("blocking, 3 fields", |server| {
+        let (endpoint, value) = answering(server, Wire::Chat, data::person())?;
+        let agent = endpoint.dpt().build()?;
+        let floor = floor(Wire::Chat, agent.ask::<Person>(PROMPT).preview()?, &value)?;
+        let blocking = Call::sync(&value, move || Ok(agent.ask::<Person>(PROMPT).blocking()?));
+        Ok(Case::new(blocking).with(Who::Floor, floor))
+    });
+    table
+}
+
+pub fn answering<T: Answer>(server: &Server, wire: Wire, value: T) -> Result<(Endpoint, Rc<T>)> {
+    Ok((Endpoint::answering(server, wire, &json(&value))?, Rc::new(value)))
+}
+
+pub fn floor<T: Answer>(wire: Wire, request: dpt::model::Preview, value: &Rc<T>) -> Result<Call> {
+    let floor = Floor::new(wire, request)?;
+    Ok(Call::new(value, async move || floor.call().await))
+}
+
+fn ask<T: Answer>(agent: Agent, value: &Rc<T>) -> Call {
+    Call::new(value, async move || Ok(agent.ask::<T>(PROMPT).await?))
+}
+
+fn beside_floor<T: Answer>(agent: Agent, wire: Wire, value: &Rc<T>) -> Result<Case> {
+    let floor = floor(wire, agent.ask::<T>(PROMPT).preview()?, value)?;
+    Ok(Case::new(ask(agent, value)).with(Who::Floor, floor))
+}
+
+fn rig<T: Answer>(agent: rig::Agent, value: &Rc<T>) -> Call {
+    Call::new(value, async move || Ok(agent.prompt_typed::<T>(PROMPT).await?.output))
+}
+
+fn plain<T: Answer>(server: &Server, wire: Wire, value: T) -> Result<Case> {
+    let (endpoint, value) = answering(server, wire, value)?;
+    let rstructor = endpoint
+        .rstructor()?
+        .map(|client| Call::new(&value, async move || Ok(client.materialize::<T>(PROMPT).await?)));
+    let case = beside_floor(endpoint.dpt().build()?, wire, &value)?;
+    Ok(case.with(Who::Rstructor, rstructor).with(Who::Rig, rig(endpoint.rig().build(), &value)))
+}
+
+/// rstructor cannot end a tool loop in a typed answer.
+fn with_tools<T: Answer>(server: &Server, value: T) -> Result<Case> {
+    let (endpoint, value) = answering(server, Wire::Chat, value)?;
+    let case = beside_floor(endpoint.dpt().tools(dpt_tools()).build()?, Wire::Chat, &value)?;
+    Ok(case.with(Who::Rig, rig(endpoint.rig().dynamic_tools(rig_tools()?).build(), &value)))
+}
+
+fn tool_mode<T: Answer>(server: &Server, value: T) -> Result<Case> {
+    // The name of rig's output tool, which dpt is told to use too.
+    const NAME: &str = "submit";
+    let script = Script::json(&wire::tool_call(0, NAME, &json(&value)).to_string());
+    let (endpoint, value) = (Endpoint::new(server, Wire::Chat, &script)?, Rc::new(value));
+    let agent = endpoint.dpt().mode(Mode::Tool).schema_name(NAME).response_schema::<T>().build()?;
+    let extractor = ExtractorBuilder::<T>::new(endpoint.rig_model()).build();
+    let rig = Call::new(&value, async move || Ok(extractor.extract(PROMPT).await?.output));
+    Ok(Case::new(Call::new(&value, async move || Ok(agent.run(PROMPT).await?))).with(Who::Rig, rig))
+}
+
+/// Each library starts from the raw bytes on every call. The floor's body is ready.
+fn with_image(server: &Server, bytes: usize) -> Result<Case> {
+    let (endpoint, value) = answering(server, Wire::Chat, data::person())?;
+    let image: Rc<[u8]> = data::image(bytes).into();
+
+    let (agent, png) = (endpoint.dpt().build()?, Rc::clone(&image));
+    let ask = move || agent.ask::<Person>(PROMPT).attach(Attachment::bytes(&png));
+    let floor = floor(Wire::Chat, ask().preview()?, &value)?;
+
+    let (client, png) = (endpoint.rstructor_chat()?, Rc::clone(&image));
+    let rstructor = Call::new(&value, async move || {
+        Ok(client
+            .materialize_with_media(PROMPT, &[MediaFile::from_bytes(&png, "image/png")])
+            .await?)
+    });
+
+    let agent = endpoint.rig().build();
+    let rig = Call::new(&value, async move || {
+        let base64 = BASE64_STANDARD.encode(&image);
+        let image = UserContent::image_base64(base64, Some(ImageMediaType::PNG), None);
+        let message = Message::User { content: vec![UserContent::text(PROMPT), image] };
+        Ok(agent.prompt_typed::<Person>(message).await?.output)
+    });
+
+    let case = Case::new(Call::new(&value, async move || Ok(ask().await?)));
+    Ok(case.with(Who::Floor, floor).with(Who::Rstructor, rstructor).with(Who::Rig, rig))
+}

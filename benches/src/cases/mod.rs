@@ -1,0 +1,24 @@
+//! What is timed, table by table.
+
+mod bulk;
+mod calls;
+mod parsing;
+mod runs;
+mod streams;
+
+use crate::case::Table;
+
+const KB: usize = 1000;
+const MB: usize = 1000 * KB;
+
+pub fn all() -> Vec<Table> {
+    vec![
+        calls::typed(),
+        calls::wires_and_modes(),
+        streams::streams(),
+        runs::long(),
+        bulk::jobs(),
+        parsing::repair(),
+        parsing::hostile(),
+    ]
+}

@@ -1,0 +1,143 @@
+//! Responses as the four protocols send them, with the fields that real ones carry.
+
+use serde_json::{Value, json};
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Wire {
+    Chat,
+    Responses,
+    Anthropic,
+    Gemini,
+}
+
+/// The size of a streamed piece: about one token.
+const DELTA_BYTES: usize = 4;
+
+impl Wire {
+    pub fn provider(self) -> &'static str {
+        match self {
+            Self::Chat => "openai-chat",
+            Self::Responses => "openai",
+            Self::Anthropic => "anthropic",
+            Self::Gemini => "gemini",
+        }
+    }
+
+    /// A model that all the contenders know to take a native schema.
+    pub fn model(self) -> &'static str {
+        match self {
+            Self::Chat | Self::Responses => "gpt-4.1",
+            Self::Anthropic => "claude-sonnet-4-5",
+            Self::Gemini => "gemini-2.5-flash",
+        }
+    }
+
+    pub fn body(self, text: &str) -> Value {
+        let model = self.model();
+        match self {
+            Self::Chat => {
+                chat(json!({"role": "assistant", "content": text, "refusal": null}), "stop")
+            }
+            Self::Responses => json!({"id": "resp_68af4030592c81938ec0a5fb", "object": "response",
+                "created_at": 1_798_761_600, "status": "completed", "error": null,
+                "incomplete_details": null, "model": model, "tools": [],
+                "output": [{"type": "message", "id": "msg_68af40337e58819392e935fb",
+                    "status": "completed", "role": "assistant",
+                    "content": [{"type": "output_text", "text": text, "annotations": []}]}],
+                "usage": {"input_tokens": 120, "input_tokens_details": {"cached_tokens": 0},
+                    "output_tokens": 40, "output_tokens_details": {"reasoning_tokens": 0},
+                    "total_tokens": 160}}),
+            Self::Anthropic => json!({"id": "msg_01XFDUDYJgAACzvnptvVoYEL", "type": "message",
+                "role": "assistant", "model": model, "content": [{"type": "text", "text": text}],
+                "stop_reason": "end_turn", "stop_sequence": null,
+                "usage": {"input_tokens": 120, "cache_creation_input_tokens": 0,
+                    "cache_read_input_tokens": 0, "output_tokens": 40}}),
+            Self::Gemini => json!({"candidates": [{"index": 0, "finishReason": "STOP",
+                    "content": {"role": "model", "parts": [{"text": text}]}}],
+                "usageMetadata": {"promptTokenCount": 120, "candidatesTokenCount": 40,
+                    "totalTokenCount": 160},
+                "modelVersion": model, "responseId": "x1vGaKr8Ib2Zz7IPp5qP6AU"}),
+        }
+    }
+
+    /// The events of a stream of `text`.
+    pub fn events(self, text: &str) -> Vec<String> {
+        let whole = self.body(text);
+        let (opening, closing) = match self {
+            Self::Chat => {
+                let mut last = chunk(json!({}), Some("stop"));
+                last["usage"] = whole["usage"].clone();
+                (json!([chunk(json!({"role": "assistant", "content": ""}), None)]), json!([last]))
+            }
+            Self::Responses => (
+                json!([{"type": "response.output_item.added", "output_index": 0,
+                    "item": {"type": "message", "id": whole["output"][0]["id"],
+                        "role": "assistant", "content": []}}]),
+                json!([{"type": "response.output_text.done", "output_index": 0, "text": text},
+                    {"type": "response.output_item.done", "output_index": 0, "item": whole["output"][0]},
+                    {"type": "response.completed", "response": whole}]),
+            ),
+            Self::Anthropic => (
+                json!([{"type": "message_start", "message": {"id": whole["id"], "type": "message",
+                        "role": "assistant", "content": [], "usage": whole["usage"]}},
+                    {"type": "content_block_start", "index": 0,
+                        "content_block": {"type": "text", "text": ""}}]),
+                json!([{"type": "content_block_stop", "index": 0},
+                    {"type": "message_delta", "delta": {"stop_reason": "end_turn"},
+                        "usage": {"output_tokens": 40}},
+                    {"type": "message_stop"}]),
+            ),
+            Self::Gemini => (json!([]), json!([self.body("")])),
+        };
+        let list = |events: Value| events.as_array().cloned().unwrap_or_default();
+        let deltas = pieces(text).map(|piece| self.delta(piece));
+        let events = list(opening).into_iter().chain(deltas).chain(list(closing));
+        let frames = events.map(|event| match event["type"].as_str() {
+            Some(name) => format!("event: {name}\ndata: {event}\n\n"),
+            None => format!("data: {event}\n\n"),
+        });
+        frames.chain((self == Self::Chat).then(|| "data: [DONE]\n\n".to_owned())).collect()
+    }
+
+    fn delta(self, text: &str) -> Value {
+        match self {
+            Self::Chat => chunk(json!({"content": text}), None),
+            Self::Responses => json!({"type": "response.output_text.delta", "sequence_number": 1,
+                "item_id": "msg_68af40337e58819392e935fb", "output_index": 0, "content_index": 0,
+                "delta": text}),
+            Self::Anthropic => json!({"type": "content_block_delta", "index": 0,
+                "delta": {"type": "text_delta", "text": text}}),
+            Self::Gemini => json!({"modelVersion": self.model(), "candidates": [{"index": 0,
+                "content": {"role": "model", "parts": [{"text": text}]}}]}),
+        }
+    }
+}
+
+/// A Chat Completions response that calls a tool.
+pub fn tool_call(round: usize, name: &str, arguments: &str) -> Value {
+    let call = json!({"id": format!("call_{round:024}"), "type": "function",
+        "function": {"name": name, "arguments": arguments}});
+    chat(json!({"role": "assistant", "content": null, "tool_calls": [call]}), "tool_calls")
+}
+
+fn chat(message: Value, finish: &str) -> Value {
+    json!({"id": "chatcmpl-B9MBs8CjcvOU2jLn4n570S5qMJKcT", "object": "chat.completion",
+        "created": 1_798_761_600, "model": Wire::Chat.model(),
+        "choices": [{"index": 0, "message": message, "logprobs": null, "finish_reason": finish}],
+        "usage": {"prompt_tokens": 120, "completion_tokens": 40, "total_tokens": 160}})
+}
+
+fn chunk(delta: Value, finish: Option<&str>) -> Value {
+    json!({"id": "chatcmpl-B9MBs8CjcvOU2jLn4n570S5qMJKcT", "object": "chat.completion.chunk",
+        "created": 1_798_761_600, "model": Wire::Chat.model(),
+        "choices": [{"index": 0, "delta": delta, "finish_reason": finish}]})
+}
+
+fn pieces(mut text: &str) -> impl Iterator<Item = &str> {
+    std::iter::from_fn(move || {
+        let end = (1..=DELTA_BYTES).rev().find(|&end| text.is_char_boundary(end))?;
+        let piece;
+        (piece, text) = text.split_at(end);
+        Some(piece)
+    })
+}
