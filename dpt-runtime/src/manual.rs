@@ -12,6 +12,7 @@ pages! {
     schemas: "docs/schemas.md",
     functions: "docs/functions.md",
     asking: "docs/asking.md",
+    local: "docs/local.md",
     errors: "docs/errors.md",
     #[cfg(feature = "dynamic")] dialects: "docs/dialects.md",
     #[cfg(feature = "mcp")] mcp: "docs/mcp.md",
