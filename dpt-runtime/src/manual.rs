@@ -11,6 +11,7 @@ pages! {
     streaming: "docs/streaming.md",
     schemas: "docs/schemas.md",
     functions: "docs/functions.md",
+    architecture: "docs/architecture.md",
     asking: "docs/asking.md",
     local: "docs/local.md",
     errors: "docs/errors.md",
