@@ -60,7 +60,8 @@ impl<'a> Decoder<'a> {
         let found = document.find(self.reading.contract.into(), &mut self.aligner());
         let result = match &found.answer {
             Ok(opened) => {
-                let is_among_text = found.span.len() < text.trim_ascii().len();
+                let is_among_text =
+                    found.span.len() < text.trim_matches([' ', '\n', '\r', '\t']).len();
                 self.answer(opened, is_among_text, (text, &found.span), refusals)
             }
             Err(miss) => Err(miss.reject(text)),
@@ -71,7 +72,7 @@ impl<'a> Decoder<'a> {
 
     /// Takes the short cut. If the type refuses the value, gives its reasons.
     fn skimmed(&mut self, text: &str) -> Result<Outcome, Option<Refusals>> {
-        let (skimmed, arena) = skim(text, self.reading.contract.into()).ok_or(None)?;
+        let (skimmed, arena) = skim(text, self.reading.contract).ok_or(None)?;
         let repairs = if skimmed.deferred.is_empty() {
             self.run(&skimmed.cells, true).map_err(Some)?;
             self.finish(&skimmed.cells, Vec::new())

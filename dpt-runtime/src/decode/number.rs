@@ -23,20 +23,22 @@ impl Whole {
         u128::from(self.high) << 64 | u128::from(self.low)
     }
 
-    /// Reads an optional minus and up to 19 digits.
-    #[inline]
-    pub fn parse_short(text: &str) -> Option<Self> {
-        let (negative, digits) = match text.as_bytes() {
-            [b'-', digits @ ..] => (true, digits),
-            digits => (false, digits),
-        };
-        if digits.is_empty() || digits.len() > 19 {
-            return None;
+    /// The JSON integer of up to 19 digits that the bytes start with, and its length.
+    #[inline(always)]
+    pub fn starting(bytes: &[u8]) -> Option<(Self, usize)> {
+        let sign = usize::from(bytes.first() == Some(&b'-'));
+        let (mut low, mut end) = (0_u64, sign);
+        while let Some(digit @ 0..=9) = bytes.get(end).map(|byte| byte.wrapping_sub(b'0')) {
+            low = low.wrapping_mul(10).wrapping_add(digit.into());
+            end += 1;
         }
-        let low = digits.iter().try_fold(0, |sum: u64, digit| {
-            digit.is_ascii_digit().then(|| sum * 10 + u64::from(digit - b'0'))
-        })?;
-        Some(Self { negative: negative && low != 0, high: 0, low })
+        let is_plain = match end - sign {
+            1 => true,
+            2..=19 => bytes[sign] != b'0',
+            _ => false,
+        };
+        (is_plain && !matches!(bytes.get(end), Some(b'.' | b'e' | b'E')))
+            .then_some((Self { negative: sign == 1 && low != 0, high: 0, low }, end))
     }
 
     #[inline]
@@ -48,11 +50,12 @@ impl Whole {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn within(self, min: i128, max: u128) -> bool {
-        match self.to::<i128>() {
-            Some(value) => value >= min && (value < 0 || value.unsigned_abs() <= max),
-            None => !self.negative && self.magnitude() <= max,
+        if self.negative {
+            min < 0 && self.magnitude() <= min.unsigned_abs()
+        } else {
+            self.magnitude() <= max && (min <= 0 || self.magnitude() >= min.unsigned_abs())
         }
     }
 

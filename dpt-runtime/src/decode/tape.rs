@@ -48,8 +48,8 @@ impl Cell<'_> {
         if single {
             return text.parse().ok().map(|value| (Self::Single(value), value.into()));
         }
-        match Whole::parse_short(text).filter(|_| text != "-0") {
-            Some(whole) => Some((Self::Integer(whole), whole.to_f64())),
+        match Whole::starting(text.as_bytes()).filter(|_| text != "-0") {
+            Some((whole, _)) => Some((Self::Integer(whole), whole.to_f64())),
             None => text.parse().ok().map(|value| (Self::Float(value), value)),
         }
     }

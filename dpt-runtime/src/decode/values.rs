@@ -183,21 +183,25 @@ impl<'a> Values<'a> {
             Cell::Text(text) => text.into(),
             Cell::Literal(value) => value.clone(),
             Cell::Tuple(count) | Cell::List(count) => {
-                (0..count).map(|_| self.take_json()).collect::<Option<_>>()?
+                let mut items = Vec::with_capacity(count as usize);
+                for _ in 0..count {
+                    items.push(self.take_json()?);
+                }
+                items.into()
             }
             Cell::Map(count) => {
-                Value::Object((0..count).map(|_| self.take_entry()).collect::<Option<_>>()?)
+                let mut members = Map::new();
+                for _ in 0..count {
+                    let key = key_text(*self.cells.get(self.next)?)?;
+                    self.next += 1;
+                    members.insert(key, self.take_json()?);
+                }
+                members.into()
             }
             Cell::Fields(of) => self.take_fields(of)?.into(),
             Cell::Variant(of, index) => self.take_variant(of, index as usize)?,
             Cell::Cited => object([("quote", self.take_json()?), ("value", self.take_json()?)]),
         })
-    }
-
-    fn take_entry(&mut self) -> Option<(String, Value)> {
-        let key = key_text(*self.cells.get(self.next)?)?;
-        self.skip();
-        Some((key, self.take_json()?))
     }
 
     fn take_fields(&mut self, of: &Struct) -> Option<Map<String, Value>> {

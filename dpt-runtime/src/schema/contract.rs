@@ -10,6 +10,7 @@ use super::choices::{Miss, narrow};
 use super::import::{Origin, import};
 use super::naming::{check_name, legal_name, root_name};
 use super::{Kind, Options, ResponseSchema, ShapeId, Shapes, Typed};
+use crate::decode::Keys;
 use crate::dialect::Written;
 use crate::{Error, Result};
 
@@ -42,6 +43,7 @@ pub(crate) struct Contract {
     /// It is a tool's, so its description travels beside the schema and not in it.
     pub is_tool: bool,
     pub written: Written,
+    pub keys: Keys,
 }
 
 /// What an agent or one ask changes about a schema.
@@ -65,6 +67,7 @@ impl Contract {
             root,
             is_tool: false,
             written: Written::default(),
+            keys: Keys::default(),
         }
     }
 
@@ -127,6 +130,7 @@ impl Contract {
             root,
             is_tool: self.is_tool,
             written: Written::default(),
+            keys: Keys::default(),
         }))
     }
 

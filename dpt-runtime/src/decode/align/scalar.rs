@@ -46,7 +46,7 @@ impl<'t> Aligner<'t> {
     #[inline(always)]
     pub(super) fn integer(&mut self, json: Json<'t>, min: i128, max: u128, rules: &Rules) -> bool {
         if json.token() == Token::Number
-            && let Some(value) = Whole::parse_short(json.text())
+            && let Some((value, _)) = Whole::starting(json.text().as_bytes())
         {
             return self.checked_integer(value, min, max, rules);
         }

@@ -27,7 +27,10 @@ impl<'t> Seen<'t> {
         json: Json<'t>,
     ) -> Option<Json<'t>> {
         let new = &cells[start..];
-        let is_same = |(range, _): &&(Range<usize>, _)| cells[range.clone()] == *new;
+        let is_same = |(range, _): &&(Range<usize>, _)| match (&cells[range.clone()], new) {
+            ([Cell::Text(earlier)], [Cell::Text(new)]) => earlier == new,
+            (earlier, new) => earlier == new,
+        };
         let earlier = if self.entries.len() < FEW {
             self.entries.iter().find(is_same)
         } else {
@@ -41,6 +44,7 @@ impl<'t> Seen<'t> {
         };
         let earlier = earlier.map(|(_, json)| *json);
         if earlier.is_none() {
+            self.entries.reserve(if self.entries.is_empty() { FEW } else { 1 });
             self.entries.push((start..cells.len(), json));
         }
         earlier

@@ -3,16 +3,21 @@
 //! It decides nothing. It takes only values that are exactly what their shapes ask for, and leaves
 //! each of the others to the reader and the aligner. At the first fault it gives up.
 
+mod keys;
+
 use std::ops::Range;
 
-use super::align::Aligner;
-use super::find::Subject;
-use super::number::Whole;
-use super::read::{self, MAX_BYTES, MAX_DEPTH, number_length, plain_end, space_end};
-use super::survey::Sort;
-use super::tape::Cell;
-use super::tree::{Arena, Tree};
-use crate::schema::{Enum, Kind, Rules, ShapeId, Shapes, Struct, Tagging};
+pub(crate) use self::keys::Keys;
+use self::keys::Table;
+
+use crate::decode::align::Aligner;
+
+use crate::decode::number::Whole;
+use crate::decode::read::{self, MAX_BYTES, MAX_DEPTH, number_length, plain_end, space_end};
+use crate::decode::survey::Sort;
+use crate::decode::tape::Cell;
+use crate::decode::tree::{Arena, Tree};
+use crate::schema::{Contract, Enum, Kind, Rules, ShapeId, Shapes, Struct, Tagging};
 
 /// A tape that lacks the values that were put off.
 pub(super) struct Skimmed<'t> {
@@ -43,30 +48,33 @@ impl<'t> Skimmed<'t> {
 }
 
 /// `None` unless the text is one object, in strict JSON, with the keys that were asked for.
-pub(super) fn skim<'t>(text: &'t str, subject: Subject<'t>) -> Option<(Skimmed<'t>, Arena)> {
+pub(super) fn skim<'t>(text: &'t str, contract: &'t Contract) -> Option<(Skimmed<'t>, Arena)> {
     let start = space_end(text.as_bytes(), 0);
     if !text[start..].starts_with('{') || text.len() > MAX_BYTES {
         return None;
     }
     let mut skimmer = Skimmer {
         text,
-        shapes: subject.shapes,
+        shapes: &contract.shapes,
+        keys: contract.keys.of(&contract.shapes),
         cells: Vec::with_capacity(text.len() / 12 + 4),
         deferred: Vec::new(),
         arena: Arena::default(),
         spare: text.len(),
     };
-    let first = skimmer.after(b'{', start)?;
-    let end = if subject.wrapped {
-        let (_, at) = skimmer.key(first).filter(|(key, _)| key == b"data")?;
+    let first = after(text.as_bytes(), b'{', start)?;
+    let end = if contract.wrapped {
+        let at = skimmer.key(first, "data")?;
         // An object that the type has no use for may be a further envelope.
-        if text[at..].starts_with('{') && !subject.shapes.takes(subject.root, Sort::Object) {
+        if text[at..].starts_with('{') && !contract.shapes.takes(contract.root, Sort::Object) {
             return None;
         }
-        let end = skimmer.value(at, subject.root, 1)?;
-        skimmer.closer(b'}', end)?
-    } else if let Kind::Struct(of) = &subject.shapes[subject.root].kind {
-        skimmer.fields(Some(skimmer.key(first)?), first, of, 1)?
+        let end = skimmer.value(at, contract.root, 1)?;
+        closer(text.as_bytes(), b'}', end)?
+    } else if let Kind::Struct(of) = &contract.shapes[contract.root].kind {
+        let end = skimmer.fields(Some(first), first, contract.root, of, 1)?;
+        // An empty object is too weak an answer to displace another.
+        Some(end).filter(|&end| end > first + 1)?
     } else {
         return None;
     };
@@ -79,15 +87,13 @@ pub(super) fn skim<'t>(text: &'t str, subject: Subject<'t>) -> Option<(Skimmed<'
 struct Skimmer<'t> {
     text: &'t str,
     shapes: &'t Shapes,
+    keys: Table<'t>,
     cells: Vec<Cell<'t>>,
     deferred: Vec<Deferred>,
     arena: Arena,
     /// How many more bytes may be read a second time.
     spare: usize,
 }
-
-/// A key, and where its value starts.
-type Key<'t> = (&'t [u8], usize);
 
 impl<'t> Skimmer<'t> {
     #[inline(always)]
@@ -114,11 +120,10 @@ impl<'t> Skimmer<'t> {
                 self.cells.extend(matches!(shapes[id].kind, Kind::Option(_)).then_some(Cell::Some));
                 return self.value(at, inner, depth);
             }
-            Kind::Struct(ref of) => self
-                .after(b'{', at)
-                .and_then(|first| self.fields(self.key(first), first, of, depth + 1)),
+            Kind::Struct(ref of) => after(self.text.as_bytes(), b'{', at)
+                .and_then(|first| self.fields(Some(first), first, id, of, depth + 1)),
             Kind::List { item, unique: false } => self.list(at, item, &shapes[id].rules, depth + 1),
-            Kind::Enum(ref of) => self.variant(at, of, depth + 1),
+            Kind::Enum(ref of) => self.variant(at, id, of, depth + 1),
             _ => None,
         };
         taken.or_else(|| {
@@ -147,70 +152,69 @@ impl<'t> Skimmer<'t> {
         None
     }
 
-    /// Takes the fields in their order. `next` is the key at `at`, if one is there.
-    #[inline(always)]
+    /// Takes the fields in their order, from `at` on. `next` is where a key may stand.
     fn fields(
         &mut self,
-        mut next: Option<Key<'t>>,
+        mut next: Option<usize>,
         mut at: usize,
+        id: ShapeId,
         of: &'t Struct,
         depth: usize,
     ) -> Option<usize> {
+        let bytes = self.text.as_bytes();
         self.cells.push(Cell::Fields(of));
-        for field in &of.fields {
-            match next {
+        for (field, key) in of.fields.iter().zip(self.keys.names(id)) {
+            let is_optional = || self.shapes.is_optional(field.shape);
+            match next.and_then(|next| key.take(bytes, next)) {
                 _ if field.flatten => return None,
-                Some((key, value)) if key == field.name.as_bytes() => {
-                    at = if field.default
-                        && self.is_null(value)
-                        && !self.shapes.is_optional(field.shape)
-                    {
+                Some(end) => {
+                    let value = after(bytes, b':', end)?;
+                    at = if field.default && self.is_null(value) && !is_optional() {
                         self.word(value, b"null", Cell::Defaulted)?
                     } else {
                         self.value(value, field.shape, depth)?
                     };
-                    next = self.next_key(at);
+                    next = after(bytes, b',', at);
                 }
-                _ if field.default => self.cells.push(Cell::Defaulted),
-                _ if self.shapes.is_optional(field.shape) => self.cells.push(Cell::Absent),
-                _ => return None,
+                None if field.default => self.cells.push(Cell::Defaulted),
+                None if is_optional() => self.cells.push(Cell::Absent),
+                None => return None,
             }
         }
-        self.closer(b'}', at)
+        closer(bytes, b'}', at)
     }
 
     fn list(&mut self, at: usize, item: ShapeId, rules: &Rules, depth: usize) -> Option<usize> {
         let (head, mut count) = (self.cells.len(), 0);
-        let mut at = self.after(b'[', at)?;
+        let mut at = after(self.text.as_bytes(), b'[', at)?;
         self.cells.push(Cell::List(0));
-        let mut next = self.closer(b']', at).is_none().then_some(at);
+        let mut next = closer(self.text.as_bytes(), b']', at).is_none().then_some(at);
         while let Some(start) = next {
             at = self.value(start, item, depth)?;
             count += 1;
-            next = self.after(b',', at);
+            next = after(self.text.as_bytes(), b',', at);
         }
         self.cells[head] = Cell::List(count as u32);
-        self.closer(b']', at).filter(|_| rules.admit_length(count))
+        closer(self.text.as_bytes(), b']', at).filter(|_| rules.admit_length(count))
     }
 
     /// Takes a plain name, or an object that starts with its tag.
-    fn variant(&mut self, at: usize, of: &'t Enum, depth: usize) -> Option<usize> {
+    fn variant(&mut self, at: usize, id: ShapeId, of: &'t Enum, depth: usize) -> Option<usize> {
+        let bytes = self.text.as_bytes();
         let at = match &of.tagging {
             Tagging::External => at,
-            Tagging::Internal { tag } => {
-                self.key(self.after(b'{', at)?).filter(|(key, _)| *key == tag.as_bytes())?.1
-            }
+            Tagging::Internal { tag } => self.key(after(bytes, b'{', at)?, tag)?,
             Tagging::Adjacent { .. } | Tagging::Untagged => return None,
         };
-        let (name, end) = self.plain(at)?;
-        let index = of.variants.iter().position(|variant| variant.name.as_bytes() == name)?;
+        let mut names = self.keys.names(id).iter().enumerate();
+        let (index, end) = names.find_map(|(index, name)| Some((index, name.take(bytes, at)?)))?;
         let variant = Some(&of.variants[index]).filter(|variant| !variant.untagged)?;
         self.cells.push(Cell::Variant(of, index as u32));
-        match (&of.tagging, variant.payload.map(|payload| &self.shapes[payload].kind)) {
+        match (&of.tagging, variant.payload.map(|id| (id, &self.shapes[id].kind))) {
             (Tagging::External, None) => Some(end),
-            (Tagging::Internal { .. }, None) => self.closer(b'}', end),
-            (Tagging::Internal { .. }, Some(Kind::Struct(payload))) => {
-                self.fields(self.next_key(end), end, payload, depth)
+            (Tagging::Internal { .. }, None) => closer(bytes, b'}', end),
+            (Tagging::Internal { .. }, Some((id, Kind::Struct(payload)))) => {
+                self.fields(after(bytes, b',', end), end, id, payload, depth)
             }
             _ => None,
         }
@@ -218,41 +222,33 @@ impl<'t> Skimmer<'t> {
 
     #[inline(always)]
     fn string(&mut self, at: usize, rules: &Rules) -> Option<usize> {
-        let (_, end) = self.plain(at)?;
-        let text = self.text.get(at + 1..end - 1).filter(|text| rules.plainly_admit_text(text))?;
-        self.cells.push(Cell::Text(text));
-        Some(end)
-    }
-
-    #[inline(always)]
-    fn number(&self, at: usize) -> Option<&'t str> {
-        let rest = self.text.get(at..)?;
-        rest.get(..number_length(rest.as_bytes()))
+        let text = self.plain(at)?;
+        rules.plainly_admit_text(text).then(|| self.put(Cell::Text(text), at + text.len() + 2))
     }
 
     #[inline(always)]
     fn integer(&mut self, at: usize, min: i128, max: u128, rules: &Rules) -> Option<usize> {
-        let text = self.number(at)?;
-        let value =
-            Whole::parse_short(text).filter(|it| rules.plainly_admit_integer(*it, min, max))?;
-        self.cells.push(Cell::Integer(value));
-        Some(at + text.len())
+        let (value, length) = Whole::starting(self.text.as_bytes().get(at..)?)?;
+        let is_plain = rules.plainly_admit_integer(value, min, max);
+        is_plain.then(|| self.put(Cell::Integer(value), at + length))
     }
 
     fn float(&mut self, at: usize, single: bool, rules: &Rules) -> Option<usize> {
-        let text = self.number(at)?;
-        let (cell, _) =
-            Cell::float(text, single).filter(|(_, it)| rules.plainly_admit_float(*it))?;
+        let end = at + number_length(self.text.as_bytes().get(at..)?);
+        let (cell, value) = Cell::float(self.text.get(at..end)?, single)?;
+        rules.plainly_admit_float(value).then(|| self.put(cell, end))
+    }
+
+    #[inline(always)]
+    fn put(&mut self, cell: Cell<'t>, end: usize) -> usize {
         self.cells.push(cell);
-        Some(at + text.len())
+        end
     }
 
     #[inline(always)]
     fn word<const N: usize>(&mut self, at: usize, word: &[u8; N], cell: Cell<'t>) -> Option<usize> {
-        (self.text.as_bytes().get(at..)?.first_chunk() == Some(word)).then(|| {
-            self.cells.push(cell);
-            at + N
-        })
+        (self.text.as_bytes().get(at..)?.first_chunk() == Some(word))
+            .then(|| self.put(cell, at + N))
     }
 
     #[inline(always)]
@@ -260,39 +256,36 @@ impl<'t> Skimmer<'t> {
         self.text.as_bytes().get(at) == Some(&b'n')
     }
 
-    /// A string with no escapes.
+    /// The content of a string that has no escapes.
     #[inline(always)]
-    fn plain(&self, at: usize) -> Option<(&'t [u8], usize)> {
+    fn plain(&self, at: usize) -> Option<&'t str> {
         let bytes = self.text.as_bytes();
-        let stop = (bytes.get(at) == Some(&b'"')).then(|| plain_end(bytes, at + 1))?;
-        (bytes.get(stop) == Some(&b'"')).then(|| (&bytes[at + 1..stop], stop + 1))
-    }
-
-    #[inline(always)]
-    fn key(&self, at: usize) -> Option<Key<'t>> {
-        let (key, end) = self.plain(at)?;
-        Some((key, self.after(b':', end)?))
-    }
-
-    #[inline(always)]
-    fn next_key(&self, at: usize) -> Option<Key<'t>> {
-        self.key(self.after(b',', at)?)
-    }
-
-    /// Takes a mark with the white space on both sides of it.
-    #[inline(always)]
-    fn after(&self, mark: u8, at: usize) -> Option<usize> {
-        Some(space_end(self.text.as_bytes(), self.closer(mark, at)?))
-    }
-
-    /// Takes a mark with the white space before it.
-    #[inline(always)]
-    fn closer(&self, mark: u8, at: usize) -> Option<usize> {
-        let bytes = self.text.as_bytes();
-        if bytes.get(at) == Some(&mark) {
-            return Some(at + 1);
+        if bytes.get(at) != Some(&b'"') {
+            return None;
         }
-        let at = space_end(bytes, at);
-        (bytes.get(at) == Some(&mark)).then_some(at + 1)
+        let stop = plain_end(bytes, at + 1);
+        self.text.get(at + 1..stop).filter(|_| bytes.get(stop) == Some(&b'"'))
     }
+
+    /// Takes a key that is no field's, and its colon.
+    fn key(&self, at: usize, name: &str) -> Option<usize> {
+        let key = self.plain(at).filter(|key| *key == name)?;
+        after(self.text.as_bytes(), b':', at + key.len() + 2)
+    }
+}
+
+/// Takes a mark with the white space on both sides of it.
+#[inline(always)]
+fn after(bytes: &[u8], mark: u8, at: usize) -> Option<usize> {
+    Some(space_end(bytes, closer(bytes, mark, at)?))
+}
+
+/// Takes a mark with the white space before it.
+#[inline(always)]
+fn closer(bytes: &[u8], mark: u8, at: usize) -> Option<usize> {
+    if bytes.get(at) == Some(&mark) {
+        return Some(at + 1);
+    }
+    let at = space_end(bytes, at);
+    (bytes.get(at) == Some(&mark)).then_some(at + 1)
 }
