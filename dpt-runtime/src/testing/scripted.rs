@@ -51,7 +51,7 @@ struct Turn {
 }
 
 enum Answer {
-    Fixed(Result<Response>),
+    Fixed(Box<Result<Response>>),
     Computed(Responder),
 }
 
@@ -68,7 +68,7 @@ impl Scripted {
 
     /// Answers with `value` as JSON.
     pub fn json(self, value: impl Serialize) -> Self {
-        self.turn(Answer::Fixed(to_json(value).map(Response::text)))
+        self.fixed(to_json(value).map(Response::text))
     }
 
     /// Answers with several text blocks, as a model does that writes a draft first.
@@ -102,17 +102,17 @@ impl Scripted {
             Ok(Part::ToolCall(ToolCall { id, name: name.into(), arguments }))
         });
         let response = parts.collect::<Result<_>>().map(|parts| Response::new(parts, Finish::Stop));
-        self.turn(Answer::Fixed(response))
+        self.fixed(response)
     }
 
     /// Answers with any response.
     pub fn response(self, response: Response) -> Self {
-        self.turn(Answer::Fixed(Ok(response)))
+        self.fixed(Ok(response))
     }
 
     /// Fails. The agent tries again if the error is [`retryable`](Error::retryable).
     pub fn error(self, error: Error) -> Self {
-        self.turn(Answer::Fixed(Err(error)))
+        self.fixed(Err(error))
     }
 
     /// Answers one request with what `responder` makes of it.
@@ -172,6 +172,10 @@ impl Scripted {
         self.script().turns.len()
     }
 
+    fn fixed(self, outcome: Result<Response>) -> Self {
+        self.turn(Answer::Fixed(Box::new(outcome)))
+    }
+
     fn turn(self, answer: Answer) -> Self {
         self.script().turns.push_back(Turn::new(answer));
         self
@@ -223,7 +227,7 @@ impl Turn {
             error
         };
         let mut response = match self.answer {
-            Answer::Fixed(outcome) => outcome,
+            Answer::Fixed(outcome) => *outcome,
             Answer::Computed(responder) => responder(request),
         }
         .map_err(charge)?;
