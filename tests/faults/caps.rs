@@ -35,6 +35,17 @@ async fn an_endless_response_is_refused_and_its_connection_closed() {
 }
 
 #[tokio::test]
+async fn an_endlessly_nested_answer_is_invalid() {
+    for is_streamed in [false, true] {
+        let server =
+            Server::start([WIRE.answer(&r#"{"name":["#.repeat(50_000), is_streamed)]).await;
+        let error = ask(&agent(WIRE, &server), is_streamed).await.unwrap_err();
+        assert_eq!(error.kind(), ErrorKind::Invalid, "{error:?}");
+        assert!(error.to_string().contains("128"), "{error}");
+    }
+}
+
+#[tokio::test]
 async fn a_large_answer_is_within_the_caps() {
     let name = "x".repeat(2 << 20);
     for is_streamed in [false, true] {
