@@ -150,11 +150,6 @@ impl Attachment {
         Ok(Content { media_type, name: name.unwrap_or(fallback), source })
     }
 
-    /// Whether [`Self::load`] has nothing to do or to report.
-    pub(crate) fn is_loaded(&self) -> bool {
-        self.content().is_ok()
-    }
-
     /// Reads a file that was given by path and settles its kind, before the first request.
     pub(crate) async fn load(self) -> Result<Self> {
         match (&*self.0, tokio::runtime::Handle::try_current()) {
