@@ -69,6 +69,35 @@ async fn valid_values_pass_unchanged_and_others_fail() {
     assert!(failures.is_empty(), "{}", failures.join("\n"));
 }
 
+/// A tool's schema has no validator behind it, so what decode lets through must not be in it.
+#[tokio::test]
+#[cfg(feature = "contracts")]
+async fn a_tool_is_sent_no_keyword_that_goes_unenforced() {
+    let mut let_through = 0;
+    for case in cases().iter().filter(|case| !case[0].to_string().contains("$ref")) {
+        let schema = json!({"required": ["it"], "properties": {"it": case[0]}});
+        let echo = |arguments| async { Ok::<_, String>(arguments) };
+        let tool = dpt::DynamicTool::from_schema("echo", "", &schema, echo).unwrap();
+        for invalid in case[2].as_array().unwrap() {
+            let model = dpt::testing::Scripted::new()
+                .tool_call("echo", json!({"it": invalid}))
+                .text("Done.");
+            let agent = Agent::builder(model.clone()).tools([tool.clone()]).build().unwrap();
+            agent.run("Go.").await.unwrap();
+
+            let request = model.requests().pop().unwrap();
+            let sent = serde_json::from_str(request.tools[0].schema.get()).unwrap();
+            let [dpt::Part::ToolResult(result)] = request.messages[2].parts() else { panic!() };
+            if !result.is_error {
+                let_through += 1;
+                let arguments = serde_json::from_str(&result.content).unwrap();
+                assert!(jsonschema::is_valid(&sent, &arguments), "{arguments} breaks {sent}");
+            }
+        }
+    }
+    assert!(let_through > 0);
+}
+
 fn lower_everywhere(schema: &Value) -> dpt::Result<()> {
     for wire in Wire::ALL {
         let agent = Agent::builder(wire.model()).api_key(KEY).build()?;
