@@ -13,6 +13,7 @@ mod graph;
 mod layout;
 mod limits;
 mod measure;
+#[doc(hidden)]
 pub mod native;
 mod node;
 mod objects;

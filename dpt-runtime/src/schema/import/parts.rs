@@ -77,7 +77,7 @@ pub(super) fn types(parts: &[Part<'_>]) -> Result<Option<Vec<&'static str>>, Fla
     let mut allowed: Option<Vec<_>> = None;
     for named in each(parts, "type") {
         let named = named.as_array().map_or(std::slice::from_ref(named), Vec::as_slice);
-        if let Some(odd) = named.iter().find(|name| !TYPES.iter().any(|known| name == &known)) {
+        if let Some(odd) = named.iter().find(|name| !TYPES.iter().any(|known| *name == known)) {
             return Err(format!("has the unknown type {odd}"));
         }
         let allows = |kind| named.iter().any(|name| name == kind);
