@@ -14,8 +14,11 @@ use super::bounds;
 use crate::ast::Schema;
 use crate::{attr, syntax};
 
-/// Types that are always readable. A bound on one would only slow the compiler down.
-const PRIMITIVES: [&str; 9] = ["String", "bool", "u8", "u32", "u64", "usize", "i32", "i64", "f64"];
+/// A type made of these alone is readable, and a bound on it would only slow the compiler down.
+const STANDARD: [&str; 13] = [
+    "Option", "Vec", "Box", "String", "bool", "u8", "u16", "u32", "u64", "usize", "i32", "i64",
+    "f64",
+];
 
 pub(super) fn supply(schema: &Schema<'_>) -> TokenStream {
     let generics = bounds::deserialize(schema);
@@ -100,7 +103,7 @@ fn readable_bounds(schema: &Schema<'_>, generics: &Generics) -> String {
         .filter(|ty| !syntax::is_generic(ty, generics))
         .map(|ty| ty.to_token_stream().to_string())
         // serde takes bounds as text, where `$crate` means nothing.
-        .filter(|ty| !PRIMITIVES.contains(&&**ty) && !ty.contains('$'))
+        .filter(|ty| !is_standard(ty) && !ty.contains('$'))
         .map(|ty| format!("{ty}: __dpt::Deserialize<'de>"))
         .collect();
     bounds.sort();
@@ -108,4 +111,8 @@ fn readable_bounds(schema: &Schema<'_>, generics: &Generics) -> String {
     let inferred = generics.where_clause.iter().flat_map(|clause| &clause.predicates);
     bounds.extend(inferred.map(|predicate| predicate.to_token_stream().to_string()));
     bounds.join(",")
+}
+
+fn is_standard(ty: &str) -> bool {
+    ty.split(['<', '>', ' ']).all(|word| word.is_empty() || STANDARD.contains(&word))
 }

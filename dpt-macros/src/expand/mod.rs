@@ -131,7 +131,7 @@ fn reads(schema: &Schema<'_>) -> Option<TokenStream> {
         }
     };
     Some(quote! {
-        let _ = |__value: __dpt::Option<&Self>| match __value { #arms _ => {} };
+        match __dpt::None::<&Self> { #arms _ => {} }
     })
 }
 

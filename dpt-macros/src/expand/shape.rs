@@ -12,7 +12,7 @@ pub(super) fn of(schema: &Schema<'_>) -> TokenStream {
     let layout = match (&schema.source, &schema.data) {
         (Source::OwnSchema, _) => return quote!(__dpt::foreign_shape::<Self>(__shapes)),
         (Source::Converted { from: ty, .. } | Source::OwnDeserialize { wire: Some(ty) }, _) => {
-            quote!(__dpt::Layout::Newtype(&__dpt::FieldSpec::of(<#ty as __dpt::Typed>::shape)))
+            quote!(__dpt::Layout::Newtype(&__dpt::FieldSpec::of("", <#ty as __dpt::Typed>::shape)))
         }
         (_, Data::Struct(body)) => match body.newtype() {
             Some(only) if schema.parameters => {
@@ -98,8 +98,9 @@ fn field(field: &Field<'_>) -> TokenStream {
         field.default.as_ref().map(|_| quote!(default: true)),
         field.flatten.then(|| quote!(flatten: true)),
     ];
-    let settings = settings.iter().flatten();
-    quote!(__dpt::FieldSpec { name: #name, #(#settings,)* ..__dpt::FieldSpec::of(#shape) })
+    let plain = quote!(__dpt::FieldSpec::of(#name, #shape));
+    let settings: Vec<_> = settings.iter().flatten().collect();
+    if settings.is_empty() { plain } else { quote!(__dpt::FieldSpec { #(#settings,)* ..#plain }) }
 }
 
 /// A constant expression of type `RuleSpec`.

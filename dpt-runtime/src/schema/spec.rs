@@ -91,10 +91,10 @@ impl Layout<'_> {
     }
 }
 
-impl FieldSpec<'_> {
-    pub fn of(describe: fn(&mut Shapes) -> ShapeId) -> Self {
+impl<'a> FieldSpec<'a> {
+    pub fn of(name: &'a str, describe: fn(&mut Shapes) -> ShapeId) -> Self {
         Self {
-            name: "",
+            name,
             aliases: &[],
             describe,
             description: None,
