@@ -4,15 +4,17 @@
 
 use dpt::{Agent, response_schema};
 
-/// Reply with one whole number from 1 to 5, and nothing else.
+/// Start your reply with the rating, as a digit from 1 to 5.
 #[response_schema]
-fn parse_rating(content: &str) -> Result<i64, std::num::ParseIntError> {
-    Ok(content.trim().parse::<i64>()?.clamp(1, 5))
+fn parse_rating(content: &str) -> Result<i64, &'static str> {
+    let mut words = content.split(|c: char| !c.is_ascii_digit() && c != '-');
+    let first_number = words.find_map(|word| word.parse::<i64>().ok());
+    Ok(first_number.ok_or("there is no rating; write a digit from 1 to 5")?.clamp(1, 5))
 }
 
 #[tokio::main]
 async fn main() -> dpt::Result<()> {
-    let prompt = "How many stars does this review give? \"The best film I have seen this year.\"";
+    let prompt = "Review: \"The best film I have seen this year.\" How many stars, out of 5?";
     let rating = Agent::from_env()?.ask::<parse_rating>(prompt).await?;
     println!("{rating} of 5");
     Ok(())
