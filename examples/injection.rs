@@ -37,7 +37,6 @@ async fn main() -> dpt::Result<()> {
     let store = Store { stock: [(Fruit::Apples, 12), (Fruit::Pears, 7)].into() };
     let agent = Agent::builder_from_env()
         .instructions("Call the tool, then answer in one sentence.")
-        .max_tokens(1000)
         .tool::<stock>()
         .provide(store)
         .build()?;

@@ -89,7 +89,8 @@ fn implement(
     let mut fuelled = generics.clone();
     fuelled.params.push(parse_quote!(__Fuel));
     let (fuelled, ..) = fuelled.split_for_impl();
-    // Bounds on the fields' types are not circular here, since each has less fuel.
+    // Bounds on the fields' types are not circular here, since each has less fuel. The binder defers
+    // them, so that a field with no schema is not reported a second time.
     quote! {
         #[automatically_derived]
         impl #impl_generics __dpt::Outlined for #ident #type_generics where #bounds {
@@ -98,7 +99,7 @@ fn implement(
 
         #[automatically_derived]
         impl #fuelled __dpt::Defined<__dpt::Next<__Fuel>> for #ident #type_generics
-        where #bounds #(#held: __dpt::Defined<__Fuel>,)*
+        where #bounds #(for<'__later> #held: __dpt::Defined<__Fuel>,)*
         {
             const DEFINITIONS: &'static __dpt::Definitions = #definitions;
         }
