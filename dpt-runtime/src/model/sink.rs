@@ -13,6 +13,8 @@ use crate::dialect::Lowering;
 use crate::schema::Contract;
 use crate::{Message, ToolCall, ToolResult};
 
+const MAX_BACKLOG: usize = 16;
+
 /// A piece of a response on its way.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
@@ -112,15 +114,24 @@ impl Sink {
 
     /// Waits until the consumer has taken all that was pushed. Call it before waiting for more.
     pub async fn flush(&self) {
-        poll_fn(|context| {
+        self.drained_to(0).await;
+    }
+
+    /// Waits only if the consumer is far behind. That is enough before a wait for the network,
+    /// during which the consumer takes what there is anyway.
+    pub(crate) fn keep_pace(&self) -> impl Future<Output = ()> {
+        self.drained_to(MAX_BACKLOG)
+    }
+
+    fn drained_to(&self, backlog: usize) -> impl Future<Output = ()> {
+        poll_fn(move |context| {
             let mut state = self.state();
-            if state.notes.queue.is_empty() {
+            if state.notes.queue.len() <= backlog {
                 return Poll::Ready(());
             }
             state.flushing = Some(context.waker().clone());
             Poll::Pending
         })
-        .await;
     }
 
     /// Announces a request.
@@ -152,8 +163,8 @@ impl Sink {
 
     /// Trades the `spent` notes for the waiting ones, which lets [`flush`](Self::flush) return.
     ///
-    /// The `consumer` polls the model again of its own accord, so it is spared the wake-up.
-    pub(crate) fn take(&self, spent: &mut Notes, consumer: &Waker) {
+    /// `true` if that ends a wait of the `consumer` itself, which is not woken but should poll again.
+    pub(crate) fn take(&self, spent: &mut Notes, consumer: &Waker) -> bool {
         spent.queue.clear();
         spent.text.clear();
         let flushing = {
@@ -161,9 +172,13 @@ impl Sink {
             std::mem::swap(&mut state.notes, spent);
             state.flushing.take()
         };
-        if let Some(waker) = flushing.filter(|waker| !waker.will_wake(consumer)) {
-            waker.wake();
-        }
+        flushing.is_some_and(|waker| {
+            let is_consumer = waker.will_wake(consumer);
+            if !is_consumer {
+                waker.wake();
+            }
+            is_consumer
+        })
     }
 
     fn state(&self) -> MutexGuard<'_, State> {

@@ -97,7 +97,7 @@ impl HttpModel {
         loop {
             let mut frame = answer.buffered_frame()?;
             if frame.is_none() {
-                sink.flush().await;
+                sink.keep_pace().await;
                 frame = answer.next_frame().await?;
             }
             match frame {

@@ -1,9 +1,11 @@
 //! Drives an ask, and hands on what happens in it one delta at a time.
 
 use std::sync::Arc;
-use std::task::{Context, Poll, ready};
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::task::{Context, Poll, Wake, Waker, ready};
 
 use futures_util::future::BoxFuture;
+use futures_util::task::AtomicWaker;
 
 use super::edit::Target;
 use super::follower::Follower;
@@ -18,6 +20,27 @@ pub(super) struct Feed<T, D> {
     outcome: Option<Result<Reply<T, D>>>,
     sink: Arc<Sink>,
     notes: Notes,
+    alarm: Arc<Alarm>,
+    /// Rings `alarm`.
+    waker: Waker,
+}
+
+/// Says whether the ask can go on. The consumer comes back after each delta, mostly before it can,
+/// and polling it then would cost as much as reading the delta did.
+struct Alarm {
+    rung: AtomicBool,
+    consumer: AtomicWaker,
+}
+
+impl Wake for Alarm {
+    fn wake(self: Arc<Self>) {
+        self.wake_by_ref();
+    }
+
+    fn wake_by_ref(self: &Arc<Self>) {
+        self.rung.store(true, Ordering::Release);
+        self.consumer.wake();
+    }
 }
 
 pub(super) enum Progress {
@@ -30,7 +53,9 @@ impl<T, D: 'static> Feed<T, D> {
         let sink = Arc::new(Sink::default());
         let driver = Some(ask.drive(Some(Arc::clone(&sink))));
         let follower = Follower::new(S::OPTIONS.plain_text);
-        Self { follower, driver, outcome: None, sink, notes: Notes::default() }
+        let alarm = Arc::new(Alarm { rung: AtomicBool::new(true), consumer: AtomicWaker::new() });
+        let waker = Waker::from(Arc::clone(&alarm));
+        Self { follower, driver, outcome: None, sink, notes: Notes::default(), alarm, waker }
     }
 }
 
@@ -78,12 +103,19 @@ impl<T, D> Feed<T, D> {
     /// Replaces the notes with newer ones. `None` when the ask had already ended.
     fn poll_notes(&mut self, context: &mut Context<'_>) -> Poll<Option<()>> {
         let Some(driver) = &mut self.driver else { return Poll::Ready(None) };
+        self.alarm.consumer.register(context.waker());
+        if !self.alarm.rung.load(Ordering::Acquire) {
+            return Poll::Pending;
+        }
         // A model that is always ready must not keep the runtime from its timers.
         ready!(tokio::task::coop::poll_proceed(context)).made_progress();
-        if let Poll::Ready(outcome) = driver.as_mut().poll(context) {
+        self.alarm.rung.swap(false, Ordering::AcqRel);
+        if let Poll::Ready(outcome) = driver.as_mut().poll(&mut Context::from_waker(&self.waker)) {
             (self.driver, self.outcome) = (None, Some(outcome));
         }
-        self.sink.take(&mut self.notes, context.waker());
+        if self.sink.take(&mut self.notes, &self.waker) {
+            self.alarm.rung.store(true, Ordering::Release);
+        }
         if self.driver.is_some() && self.notes.queue.is_empty() {
             return Poll::Pending;
         }

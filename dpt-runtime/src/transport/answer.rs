@@ -1,8 +1,11 @@
 //! A response whose head has arrived.
 
 use std::fmt::Display;
+use std::pin::{Pin, pin};
 
 use bytes::Bytes;
+use futures_util::future::{Either, select};
+use tokio::time::{Instant, Sleep};
 
 use super::complaint::Complaint;
 use super::events::{Events, Fault, Frame};
@@ -19,11 +22,13 @@ pub(crate) struct Answer<'a> {
     response: reqwest::Response,
     request_id: Option<String>,
     events: Option<Box<Events>>,
+    idle_timer: Option<Pin<Box<Sleep>>>,
 }
 
 impl<'a> Answer<'a> {
     pub(super) fn new(transport: &'a Transport, response: reqwest::Response) -> Self {
-        let mut answer = Self { transport, response, request_id: None, events: None };
+        let mut answer =
+            Self { transport, response, request_id: None, events: None, idle_timer: None };
         answer.request_id = REQUEST_ID_HEADERS
             .iter()
             .find_map(|name| answer.header(name))
@@ -50,11 +55,20 @@ impl<'a> Answer<'a> {
 
     /// The next bytes of the body as they were sent, with no cap on their sum.
     pub async fn chunk(&mut self) -> Result<Option<Bytes>> {
-        match tokio::time::timeout(self.transport.idle_timeout, self.response.chunk()).await {
-            Ok(Ok(chunk)) => Ok(chunk),
-            Ok(Err(cause)) => Err(self.mark(self.transport.broken(cause))),
-            Err(_) => Err(self.mark(self.transport.silent())),
-        }
+        let (idle_timeout, timer) = (self.transport.idle_timeout, &mut self.idle_timer);
+        let silence = async {
+            let timer = timer.get_or_insert_with(|| Box::pin(tokio::time::sleep(idle_timeout)));
+            // Putting a timer off costs far less than setting a new one for each chunk.
+            if let Some(deadline) = Instant::now().checked_add(idle_timeout) {
+                timer.as_mut().reset(deadline);
+            }
+            timer.await;
+        };
+        let chunk = match select(pin!(self.response.chunk()), pin!(silence)).await {
+            Either::Left((chunk, _)) => chunk.map_err(|cause| self.transport.broken(cause)),
+            Either::Right(_) => Err(self.transport.silent()),
+        };
+        chunk.map_err(|error| self.mark(error))
     }
 
     /// The whole body.

@@ -1,6 +1,8 @@
 //! Keeps credentials out of whatever a server sends back.
 
-use memchr::memmem::{self, Finder};
+use std::sync::LazyLock;
+
+use memchr::memmem::Finder;
 use reqwest::Url;
 use reqwest::header::HeaderMap;
 
@@ -97,12 +99,16 @@ fn is_credential(name: &str) -> bool {
 
 /// Whether `text` has a JSON escape for one of the bytes of `secret`.
 fn may_escape(text: &[u8], secret: &[u8]) -> bool {
+    // Making a finder costs more than searching one event of a stream.
+    static CODE: LazyLock<Finder<'_>> = LazyLock::new(|| Finder::new(br"\u00"));
+    static SLASH: LazyLock<Finder<'_>> = LazyLock::new(|| Finder::new(br"\/"));
+
     if memchr::memchr(b'\\', text).is_none() {
         return false;
     }
     let stands_for_part = |at: usize| hex(&text[at + 4..]).is_some_and(|b| secret.contains(&b));
-    memmem::find_iter(text, br"\u00").any(stands_for_part)
-        || secret.contains(&b'/') && memmem::find(text, br"\/").is_some()
+    CODE.find_iter(text).any(stands_for_part)
+        || secret.contains(&b'/') && SLASH.find(text).is_some()
 }
 
 fn replace(text: String, secret: &[u8]) -> String {
