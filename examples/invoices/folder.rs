@@ -46,10 +46,8 @@ fn read(path: &Path) -> anyhow::Result<Input> {
             ensure!(metadata.len() <= LONGEST_TEXT, "it is over {LONGEST_TEXT} bytes; split it");
             let bytes = fs::read(path)?;
             let (text, _, is_malformed) = encoding_rs::UTF_8.decode(&bytes);
-            ensure!(
-                !is_malformed && !text.contains('\0'),
-                "it is not UTF-8 text; save it as UTF-8"
-            );
+            ensure!(!is_malformed, "it is not UTF-8 text; save it as UTF-8");
+            ensure!(!text.contains('\0'), "it holds NUL bytes; save it as plain UTF-8 text");
             ensure!(!text.trim().is_empty(), "it is empty");
             Ok(Input::new(path.display(), text))
         }

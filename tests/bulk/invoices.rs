@@ -103,7 +103,7 @@ async fn files_as_people_save_them_give_the_right_result_or_a_message() {
                 "empty.txt: it is empty",
                 "latin.txt: it is not UTF-8 text; save it as UTF-8",
                 "letter.docx: its extension is not txt, text, md, pdf, png, jpg, jpeg, gif or webp; convert it",
-                "unmarked.txt: it is not UTF-8 text; save it as UTF-8",
+                "unmarked.txt: it holds NUL bytes; save it as plain UTF-8 text",
             ]
         );
     }

@@ -142,15 +142,17 @@ async fn a_reply_can_be_continued_after_its_job_has_stopped() {
 }
 
 #[cfg(feature = "progress")]
-#[tokio::test]
+#[tokio::test(start_paused = true)]
 async fn the_progress_bar_counts_and_ends_with_the_summary() {
     let bar = dpt::indicatif::ProgressBar::hidden();
-    let model = Fake::new(|number| if number == 0 { saying("") } else { right(number) });
+    let model = Fake::timed(|call| {
+        (3 * SECOND, if call.number == 0 { saying("") } else { right(call.number) })
+    });
     let mut job =
         model.agent().ask_many::<Echo>(numbers(3)).concurrency(1).progress_on(bar.clone());
     job.next().await;
     assert_eq!((bar.position(), bar.length()), (1, Some(3)));
-    assert_eq!(bar.message(), "0 done, 1 failed, 200 tokens");
+    assert_eq!(bar.message(), "0 done, 1 failed, 200 tokens, 20/min, 6s left");
     let summary = run(job).await.summary;
     assert_eq!((bar.is_finished(), bar.message()), (true, summary.to_string()));
 }

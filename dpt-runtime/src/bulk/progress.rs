@@ -2,12 +2,12 @@
 
 use std::time::Duration;
 
-use indicatif::{ProgressBar, ProgressStyle};
+use indicatif::{HumanDuration, ProgressBar, ProgressStyle};
 
 use super::Summary;
 
-const BAR: &str = "{bar:24} {pos}/{len}  {per_sec:1}, {eta} left  {wide_msg}";
-const SPINNER: &str = "{spinner} {pos}  {per_sec:1}  {wide_msg}";
+const BAR: &str = "{bar:24} {pos}/{len}  {wide_msg}";
+const SPINNER: &str = "{spinner} {pos}  {wide_msg}";
 
 pub(super) struct Progress(pub ProgressBar);
 
@@ -18,21 +18,26 @@ impl Progress {
             self.0.set_length(most as u64);
         }
         self.style(if self.0.length().is_some() { BAR } else { SPINNER });
-        self.0.reset();
         if !self.0.is_hidden() {
             self.0.enable_steady_tick(Duration::from_millis(250));
         }
     }
 
-    pub fn advance(&self, summary: &Summary, cost_nothing: bool) {
-        let Summary { done, failed, usage, .. } = summary;
-        self.0
-            .set_message(format!("{done} done, {failed} failed, {} tokens", usage.total_tokens()));
+    pub fn advance(&self, summary: &Summary) {
         self.0.inc(1);
-        // The pace of reading the journal says nothing about the time left.
-        if cost_nothing {
-            self.0.reset_eta();
+        let Summary { done, failed, from_journal, usage, elapsed, .. } = summary;
+        let mut message = format!("{done} done, {failed} failed, {} tokens", usage.total_tokens());
+        // Not indicatif's own estimate, which counts the journal's outcomes and soars in a lull.
+        let rate = (done + failed - from_journal) as f64 / elapsed.as_secs_f64();
+        if rate.is_normal() {
+            message += &format!(", {:.0}/min", rate * 60.0);
+            let left = self.0.length().map(|length| length.saturating_sub(self.0.position()));
+            if let Some(Ok(time)) = left.map(|left| Duration::try_from_secs_f64(left as f64 / rate))
+            {
+                message += &format!(", {:#} left", HumanDuration(time));
+            }
         }
+        self.0.set_message(message);
     }
 
     pub fn finish(&self, summary: &Summary) {

@@ -69,7 +69,7 @@ impl<S: ResponseSchema, D> Course<S, D> {
         };
         #[cfg(feature = "progress")]
         if let Some(progress) = &self.progress {
-            progress.advance(&self.summary(), outcome.as_ref().is_none_or(|it| it.from_journal));
+            progress.advance(&self.summary());
         }
         outcome
     }
