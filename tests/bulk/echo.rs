@@ -82,6 +82,7 @@ impl Fake {
     }
 
     /// The numbers that it was asked since the last look, sorted.
+    #[cfg(feature = "journal")]
     pub fn take_asked(&self) -> Vec<u64> {
         let mut numbers: Vec<_> =
             self.seen.lock().unwrap().1.drain(..).map(|it| it.number).collect();

@@ -104,7 +104,7 @@ async fn a_stream_of_inputs_may_wait_for_outcomes() {
 #[tokio::test]
 async fn inputs_come_in_many_forms_and_a_job_can_be_spawned() {
     let agent = Agent::builder(Fake::new(right)).response_schema::<Echo>().build().unwrap();
-    let texts = vec!["0".to_owned(), "1".to_owned()];
+    let texts = ["0".to_owned(), "1".to_owned()];
     let map = HashMap::from([("a", "0".to_owned()), ("b", "1".to_owned())]);
     let pairs = vec![(7, "0"), (8, "1")];
     assert_eq!(agent.run_many(texts.iter().enumerate()).count().await, 2);

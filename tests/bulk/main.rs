@@ -3,6 +3,7 @@
 #[path = "../support/mod.rs"]
 mod support;
 
+mod batch_faults;
 mod batches;
 #[cfg(feature = "journal")]
 mod crashes;

@@ -15,7 +15,7 @@ use crate::{Ask, Error, ErrorKind, Reply, ResponseSchema, Result};
 
 /// How the work on an input ended.
 pub(super) enum Ending<T, D> {
-    Outcome(Outcome<T, D>),
+    Outcome(Box<Outcome<T, D>>),
     /// The job stopped first.
     Unfinished,
     /// The job is only after earlier failures, and this is none.
@@ -52,7 +52,9 @@ impl<S: ResponseSchema, D: 'static> Item<S, D> {
     pub async fn run(self) -> Ending<S::Output, D> {
         let Self { key, index, gate, ask } = self;
         match carry_out(ask, &key, &gate).await {
-            Some(result) => Ending::Outcome(Outcome { key, index, result, from_journal: false }),
+            Some(result) => {
+                Ending::Outcome(Box::new(Outcome { key, index, result, from_journal: false }))
+            }
             None => Ending::Unfinished,
         }
     }
@@ -88,7 +90,7 @@ impl<S: ResponseSchema, D: 'static> Item<S, D> {
                     return Ending::Unfinished;
                 }
             };
-            Ending::Outcome(Outcome { key, index, result, from_journal })
+            Ending::Outcome(Box::new(Outcome { key, index, result, from_journal }))
         }
     }
 }

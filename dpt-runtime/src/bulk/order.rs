@@ -9,7 +9,7 @@ const MOST_BYTES: usize = 256 << 20;
 pub(super) struct Reorder<T> {
     next: u64,
     /// Each with its size in bytes.
-    early: BTreeMap<u64, (Box<T>, usize)>,
+    early: BTreeMap<u64, (T, usize)>,
     bytes: usize,
 }
 
@@ -24,7 +24,7 @@ impl<T> Reorder<T> {
 
     pub fn insert(&mut self, index: u64, item: T, bytes: usize) {
         self.bytes += bytes;
-        self.early.insert(index, (Box::new(item), bytes));
+        self.early.insert(index, (item, bytes));
     }
 
     /// The next item, if it has come.
@@ -32,6 +32,6 @@ impl<T> Reorder<T> {
         let (item, bytes) = self.early.remove(&self.next)?;
         self.next += 1;
         self.bytes -= bytes;
-        Some(*item)
+        Some(item)
     }
 }

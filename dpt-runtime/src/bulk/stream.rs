@@ -58,7 +58,7 @@ impl<S: ResponseSchema, D> Course<S, D> {
             Ending::Outcome(outcome) => {
                 *if outcome.result.is_ok() { &mut counts.done } else { &mut counts.failed } += 1;
                 counts.from_journal += u64::from(outcome.from_journal);
-                Some(outcome)
+                Some(*outcome)
             }
             Ending::Unfinished => {
                 counts.unfinished += 1;
