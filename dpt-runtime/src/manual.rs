@@ -13,6 +13,7 @@ pages! {
     functions: "docs/functions.md",
     architecture: "docs/architecture.md",
     asking: "docs/asking.md",
+    parsing: "docs/parsing.md",
     local: "docs/local.md",
     errors: "docs/errors.md",
     #[cfg(feature = "dynamic")] dialects: "docs/dialects.md",

@@ -14,11 +14,19 @@ mod shapes;
 mod support;
 mod types;
 
+use dpt::model::Dialect;
 use dpt::testing::Scripted;
-use dpt::{Agent, Reply, ResponseSchema};
+use dpt::{Agent, Profile, Reply, ResponseSchema};
 
 fn agent(model: &Scripted) -> Agent {
     Agent::new(model.clone()).unwrap()
+}
+
+/// A model that is sent schemas in this dialect.
+fn native(dialect: Dialect) -> Scripted {
+    let mut profile = Profile::default();
+    (profile.dialect, profile.native_schema) = (dialect, true);
+    Scripted::new().with_profile(profile)
 }
 
 /// Asks a model that has one turn.

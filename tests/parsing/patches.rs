@@ -1,11 +1,14 @@
 //! A large answer with a few faults is mended by asking for those values alone.
 
+use std::collections::BTreeMap;
+
+use dpt::model::Dialect;
 use dpt::testing::Scripted;
 use dpt::{Reply, response_schema};
 use serde_json::{Value, json};
 
-use crate::agent;
 use crate::types::Date;
+use crate::{agent, native};
 
 #[response_schema(validate = adds_up)]
 #[derive(Debug, serde::Serialize)]
@@ -131,4 +134,21 @@ async fn a_small_widely_wrong_or_broken_answer_is_asked_for_in_full() {
     for first in firsts {
         assert_eq!(partial(&ask(&Scripted::new().text(first).json(bill(3))).await), [false, false]);
     }
+}
+
+#[tokio::test]
+async fn corrections_keep_the_forms_of_the_dialect() {
+    type Row = (BTreeMap<String, u8>, Value);
+    let row = |count| json!({"item_0": [{"key": "a", "value": count}], "item_1": "[1]"});
+    let mut first = json!({"data": vec![row(1); 40]});
+    first["data"][7] = row(300);
+    first["data"][8]["item_1"] = "[1".into();
+    let model =
+        native(Dialect::OpenAi).json(first).json(json!({"item_7_0_a": 1, "item_8_1": "[1]"}));
+
+    let rows = agent(&model).ask::<Vec<Row>>("Go.").repair(false).await.unwrap();
+    assert_eq!(rows, vec![([("a".to_owned(), 1)].into(), json!([1])); 40]);
+    let format = model.requests()[1].format.clone().unwrap();
+    let schema: Value = serde_json::from_str(format.schema.get()).unwrap();
+    assert_eq!(schema["required"], json!(["item_7_0_a", "item_8_1"]));
 }

@@ -4,10 +4,10 @@ use std::collections::BTreeMap;
 
 use dpt::model::Dialect;
 use dpt::testing::Scripted;
-use dpt::{Profile, Reply, response_schema};
+use dpt::{Reply, response_schema};
 use serde_json::{Value, json};
 
-use crate::{agent, ask_once, problems};
+use crate::{agent, ask_once, native, problems};
 
 #[response_schema]
 #[derive(Debug, PartialEq)]
@@ -100,11 +100,7 @@ async fn a_lowered_form_is_a_repair_only_when_it_was_not_asked_for() {
         "pair": {"item_0": 1, "item_1": true},
         "any": "[1]",
     });
-    let ask = async |dialect| {
-        let mut profile = Profile::default();
-        (profile.dialect, profile.native_schema) = (dialect, true);
-        ask_once::<Lowered>(Scripted::new().with_profile(profile).json(&answer)).await.unwrap()
-    };
+    let ask = async |dialect| ask_once::<Lowered>(native(dialect).json(&answer)).await.unwrap();
     let asked = ask(Dialect::OpenAi).await;
     assert_eq!(
         asked.output,

@@ -172,3 +172,11 @@ fn numbers_are_exact() {
     assert_eq!(parse::<Tenth>("0.7").unwrap(), Tenth(0.7));
     assert_eq!(problems::<Tenth>("0.25"), ["expected a multiple of 0.1, found 0.25"]);
 }
+
+#[test]
+fn a_flat_list_is_no_list_of_lists() {
+    for reply in [r#"{"data": [1, 2]}"#, "[1, 2]", r#"{"data": 1}"#] {
+        assert!(parse::<Vec<Vec<u8>>>(reply).is_err(), "{reply}");
+    }
+    assert_eq!(parse::<Vec<(u8, Vec<u8>)>>(r#"{"data": [[1, 2]]}"#).unwrap(), [(1, vec![2])]);
+}

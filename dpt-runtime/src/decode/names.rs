@@ -96,19 +96,24 @@ fn letters(name: &str) -> impl Iterator<Item = char> {
         .flat_map(char::to_lowercase)
 }
 
-/// Whether `found` may be a slip for `name`: a typo, a plural, or the name with a word more or less.
-pub(super) fn resembles(name: &str, found: &str) -> bool {
-    if found.len() > name.len() + 32 {
+/// Whether `found` may be a typo or a plural of `name`.
+pub(super) fn is_typo(name: &str, found: &str) -> bool {
+    if found.len() > 2 * name.len() + 16 {
         return false;
     }
     let (ours, theirs): (Vec<_>, Vec<_>) = (letters(name).collect(), letters(found).collect());
-    let slips = match ours.len().min(theirs.len()) {
+    let edits = match ours.len().min(theirs.len()) {
         0..=2 => 0,
         3..=6 => 1,
         _ => 2,
     };
-    within_edits(&ours, &theirs, slips)
-        || [(name, found), (found, name)].into_iter().any(|(long, short)| {
+    within_edits(&ours, &theirs, edits)
+}
+
+/// Whether one name is the other with words added at one end: `due` and `due_date`.
+pub(super) fn is_reworded(name: &str, found: &str) -> bool {
+    found.len() <= name.len() + 32
+        && [(name, found), (found, name)].into_iter().any(|(long, short)| {
             word_starts(long).any(|at| {
                 same_but_for_style(&long[..at], short) || same_but_for_style(&long[at..], short)
             })

@@ -46,6 +46,7 @@ impl<'t> Aligner<'t> {
         match json.token() {
             Token::Null => self.put(Cell::Null),
             Token::True | Token::False => self.bool(json),
+            Token::Number if json.text() == "-0" => self.float(json, false, rules),
             Token::Number if json.text().bytes().any(|byte| matches!(byte, b'.' | b'e' | b'E')) => {
                 self.float(json, false, rules)
             }

@@ -16,7 +16,14 @@ impl<'t> Aligner<'t> {
         rules: &Rules,
     ) -> bool {
         json.token() == Token::Array
-            && self.items(json.items(), unique, rules, |this, item| this.value(item, of))
+            && self.items(json.items(), unique, rules, |this, item| this.item(item, of))
+    }
+
+    /// An item is never made a list: for a list of lists, `[1, 2]` may be one row or two.
+    pub(in crate::decode) fn item(&mut self, json: Json<'t>, of: ShapeId) {
+        let outer = std::mem::replace(&mut self.in_list, json.identity());
+        self.value(json, of);
+        self.in_list = outer;
     }
 
     /// Takes one item for a list, unless it may as well stand for none or for several.
@@ -42,16 +49,14 @@ impl<'t> Aligner<'t> {
             }
             _ => true,
         };
-        if !is_one || self.enlisted == json.identity() {
+        if !is_one || self.in_list == json.identity() {
             return false;
         }
-        let outer = std::mem::replace(&mut self.enlisted, json.identity());
-        let fits = json.is_container() || self.fits(json, of);
+        let fits = json.is_container() || self.fits_as_item(json, of);
         if fits {
             self.mend(self.here(), format_args!("put a single item in a list"));
-            self.items([json].into_iter(), unique, rules, |this, item| this.value(item, of));
+            self.items([json].into_iter(), unique, rules, |this, item| this.item(item, of));
         }
-        self.enlisted = outer;
         fits
     }
 
@@ -137,7 +142,8 @@ impl<'t> Aligner<'t> {
             return self.entries(json.members(), Some(key), rules, align);
         }
         if is_pairs(json) {
-            if !self.lowering.maps_as_pairs {
+            if !self.lowering.maps_as_pairs || json.items().any(|item| item.token() == Token::Array)
+            {
                 self.mend(self.here(), format_args!("read a list of pairs as a map"));
             }
             return self.entries(json.items().filter_map(pair), Some(key), rules, align);
@@ -221,12 +227,19 @@ impl<'t> Aligner<'t> {
     }
 }
 
-/// Whether this is a map written as `[{"key": …, "value": …}]`.
+/// Whether this is a map written as `[{"key": …, "value": …}]`, or as `[["key", value]]`.
 pub(in crate::decode) fn is_pairs(json: Json<'_>) -> bool {
     json.token() == Token::Array && json.items().all(|item| pair(item).is_some())
 }
 
 fn pair(json: Json<'_>) -> Option<(Json<'_>, Json<'_>)> {
+    if json.token() == Token::Array {
+        let mut items = json.items();
+        return items
+            .next()
+            .zip(items.next())
+            .filter(|(key, _)| key.is_string() && items.next().is_none());
+    }
     let mut found: [Option<Json<'_>>; 2] = [None; 2];
     for (key, value) in json.members() {
         let index =

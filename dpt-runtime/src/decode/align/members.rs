@@ -4,7 +4,8 @@ use std::ops::Range;
 
 use super::{Aligner, Fit};
 use crate::decode::find::reports_error;
-use crate::decode::names::{Names, resembles};
+use crate::decode::names::{Names, is_reworded, is_typo};
+use crate::decode::survey::Sort;
 use crate::decode::tree::{Json, Quoted, Token};
 use crate::schema::ShapeId;
 
@@ -50,7 +51,7 @@ pub(super) struct Pool<'t> {
     /// Whether any field looked for a key.
     pub wanted: bool,
     /// The optional and defaulted fields that no key gave.
-    pub absent: Vec<Names<'t>>,
+    pub absent: Vec<(Names<'t>, ShapeId)>,
 }
 
 impl<'t> Aligner<'t> {
@@ -143,13 +144,19 @@ impl<'t> Aligner<'t> {
             let is_kept = matches!(owner, Owner::Kept);
             let meant = || {
                 let mut absent = pool.absent.iter().filter(|_| value.token() != Token::Null);
-                absent.find(|names| names.all().any(|known| resembles(known, name)))
+                absent.find(|(names, shape)| {
+                    let could_hold =
+                        || value.is_string() || self.shapes.takes(*shape, Sort::of(value));
+                    names.all().any(|known| {
+                        is_typo(known, name) || is_reworded(known, name) && could_hold()
+                    })
+                })
             };
             if let Some((names, first)) =
                 named.iter().find(|(names, _)| !is_kept && names.has_restyled(name))
             {
                 self.repeated_key(pool.at, Some(names.name), *first, value);
-            } else if let Some(names) = meant() {
+            } else if let Some((names, _)) = meant() {
                 let why = format_args!("unknown key; if it means `{}`, spell it so", names.name);
                 self.problem(pool.at, Some(name), why);
             } else if is_kept {

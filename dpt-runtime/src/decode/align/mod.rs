@@ -83,8 +83,8 @@ pub(super) struct Aligner<'t> {
     trials: u32,
     tried: HashMap<(usize, ShapeId, bool), Fit>,
     steps: usize,
-    /// The value that is being taken for a list of one, which must not happen to it twice.
-    enlisted: usize,
+    /// The identity of the innermost list item that is being aligned.
+    in_list: usize,
 }
 
 impl<'t> Aligner<'t> {
@@ -105,7 +105,7 @@ impl<'t> Aligner<'t> {
             trials: 0,
             tried: HashMap::new(),
             steps: 0,
-            enlisted: 0,
+            in_list: 0,
         }
     }
 

@@ -83,7 +83,7 @@ impl<'t> Aligner<'t> {
             } else if let Some(value) = self.claim(pool, field.into()) {
                 self.given_field(value, field);
             } else if self.absent_field(pool.json, field) {
-                pool.absent.push(field.into());
+                pool.absent.push((field.into(), field.shape));
             }
         }
     }
@@ -177,7 +177,7 @@ impl<'t> Aligner<'t> {
         }
         own.into_iter().for_each(|index| self.members[index].owner = Owner::Other);
         if let Kind::Struct(of) = shapes.core(inner) {
-            pool.absent.extend(of.fields.iter().map(Names::from));
+            pool.absent.extend(of.fields.iter().map(|field| (field.into(), field.shape)));
         }
         pool.wanted = true;
         self.put(Cell::Absent);

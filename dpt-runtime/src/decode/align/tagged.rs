@@ -89,7 +89,7 @@ impl<'t> Aligner<'t> {
             Tagging::Adjacent { content, .. } => match self.claim(pool, Names::only(content)) {
                 Some(value) => self.value(value, payload),
                 None if self.absent(pool.json, content, payload) => {
-                    pool.absent.push(Names::only(content));
+                    pool.absent.push((Names::only(content), payload));
                 }
                 None => {}
             },

@@ -44,6 +44,10 @@ impl<'t> Aligner<'t> {
         self.trial(|this| this.value(json, id)).problems == 0
     }
 
+    pub(super) fn fits_as_item(&mut self, json: Json<'t>, id: ShapeId) -> bool {
+        self.trial(|this| this.item(json, id)).problems == 0
+    }
+
     /// Within a trial, a value meets each shape once, which keeps nested enums linear.
     pub(super) fn tried_value(&mut self, json: Json<'t>, id: ShapeId) {
         let is_nested = self.trials > 1
@@ -51,7 +55,7 @@ impl<'t> Aligner<'t> {
         if !is_nested && json.size() < WORTH_REMEMBERING {
             return self.dispatch(json, id);
         }
-        let key = (json.identity(), id, self.enlisted == json.identity());
+        let key = (json.identity(), id, self.in_list == json.identity());
         if let Some(&fit) = self.tried.get(&key) {
             self.put(Cell::Hole);
             return self.fit.add(fit);

@@ -81,7 +81,10 @@ impl<'t> Chooser<'_, 't> {
     /// Between a candidate and a later one whose claim is not firm.
     fn settle(&mut self, earlier: Contender<'_, 't>, last: Contender<'_, 't>) -> Found<'t> {
         let (from, to) = (earlier.candidate.span.end, last.candidate.span.start);
-        let corrects = self.text.get(from..to).is_some_and(prose::corrects);
+        let corrects = self.text.get(from..to).is_some_and(prose::corrects)
+            || last.claim == Claim::Loose
+                && earlier.claim != Claim::Firm
+                && prose::introduces_draft(&self.text[..earlier.candidate.span.start]);
         let is_presented = matches!(last.candidate.setting, Setting::Alone | Setting::Presented);
         let is_firm = earlier.claim == Claim::Firm;
         let Ok(opened) = &last.opened else {

@@ -1,6 +1,7 @@
 //! Takes the answer out of what it came in: `{"data": …}`, a tool call, a string, a named wrapper.
 
 use super::Subject;
+use super::vocabulary::{describes, is_envelope_key, is_payload_key, reports_error};
 use crate::decode::align::{Aligner, is_pairs};
 use crate::decode::names::same_but_for_style;
 use crate::decode::read::Slips;
@@ -64,7 +65,7 @@ impl<'t> Subject<'t> {
     fn peel(self, opened: &mut Opened<'t>, aligner: &mut Aligner<'t>) -> Option<Json<'t>> {
         let json = opened.json;
         let takes = |sort| self.shapes.takes(self.root, sort);
-        if opened.wrapper.is_some() && (json.token() != Token::Object || takes(Sort::Object)) {
+        if opened.wrapper.is_some() && (json.get("data").is_none() || takes(Sort::Object)) {
             return None;
         }
         let (inner, repair) = match json.token() {
@@ -95,19 +96,24 @@ impl<'t> Subject<'t> {
                 return self.unwrap_data(data, opened, aligner);
             }
         }
-        let (key, value) = json.members().next()?;
-        if json.members().all(|(key, _)| is_envelope_key(key.text())) {
-            if self.is_schema(json) {
-                opened.flaw = Some(Flaw::Schema);
-                return None;
-            }
-            if let Some(inner) = self.payload(json, aligner) {
-                opened.repairs.push("took the answer out of a tool call or a copy of the schema");
-                return Some(inner);
-            }
+        let is_envelope = json.members().all(|(key, _)| is_envelope_key(key.text()));
+        if is_envelope && self.is_schema(json) {
+            opened.flaw = Some(Flaw::Schema);
+            return None;
         }
-        let is_wrapper =
-            value.size() + 2 == json.size() && self.wraps(json, key.text(), value, aligner);
+        let is_foreign = !self.shapes.is_open(self.item())
+            && !reports_error(json)
+            && !json.members().any(|(key, _)| self.knows(key.text()));
+        if let Some(inner) =
+            (is_envelope || is_foreign).then(|| self.payload(json, aligner)).flatten()
+        {
+            opened.repairs.push("took the answer out of a tool call or a copy of the schema");
+            return Some(inner);
+        }
+        let (key, value) = sole(json.members().filter(|(key, _)| self.is_label(key.text())))?;
+        let is_alone = value.size() + 2 == json.size();
+        let is_wrapper = is_alone && self.wraps(json, key.text(), value, aligner)
+            || is_foreign && self.is_attempt(value);
         is_wrapper.then(|| {
             opened.repairs.push("took the answer out of an object that only wrapped it");
             value
@@ -173,36 +179,40 @@ impl<'t> Subject<'t> {
 
     /// What a tool call, or a schema that was filled in, carries.
     fn payload(self, json: Json<'t>, aligner: &mut Aligner<'t>) -> Option<Json<'t>> {
-        let mut carried =
-            json.members().filter(|(key, _)| is_payload_key(key.text()) && !self.knows(key.text()));
-        let (key, payload) = carried.next().filter(|_| carried.next().is_none())?;
+        let (key, payload) = sole(json.members().filter(|(key, value)| {
+            is_payload_key(key.text())
+                && !self.knows(key.text())
+                && (value.is_container() || value.looks_encoded())
+        }))?;
         let inner = payload.looks_encoded().then(|| payload.decoded()).flatten().unwrap_or(payload);
         let is_call = |json: Json<'_>| json.members().any(|(key, _)| is_payload_key(key.text()));
         if self.is_attempt(inner) || is_call(inner.only_item().unwrap_or(inner)) {
             return Some(payload);
         }
+        // The call's own `name` must not pass for a field, but another tool's arguments are no answer.
         let is_envelope = match key.text() {
-            "arguments" | "parameters" => true,
+            "arguments" | "parameters" => self.shapes.own_keys(self.item(), json) > 0,
             "properties" => describes(json),
-            _ => self.shapes.own_keys(self.item(), json) == 0,
+            _ => false,
         };
         let may_be_own = self.shapes.is_open(self.root) && aligner.fits(json, self.root);
         (is_envelope && !may_be_own).then_some(payload)
     }
 
-    /// Whether an object's one key is a label for the answer, and no part of it.
-    fn wraps(self, json: Json<'t>, key: &str, value: Json<'t>, aligner: &mut Aligner<'t>) -> bool {
+    /// Whether a key is the type's name, or a common word for an answer.
+    fn is_label(self, key: &str) -> bool {
         const LABELS: &str =
             "data result results response output answer final_answer value values items list json";
-        let (shapes, item) = (self.shapes, self.item());
-        let names = [Some(self.name), shapes[self.root].name.as_deref()];
-        if !LABELS
+        let names = [Some(self.name), self.shapes[self.root].name.as_deref()];
+        LABELS
             .split(' ')
             .chain(names.into_iter().flatten())
             .any(|name| same_but_for_style(name, key))
-        {
-            return false;
-        }
+    }
+
+    /// Whether an object's only key, a label, is no part of the answer.
+    fn wraps(self, json: Json<'t>, key: &str, value: Json<'t>, aligner: &mut Aligner<'t>) -> bool {
+        let (shapes, item) = (self.shapes, self.item());
         if !self.knows(key) {
             let may_be_own = shapes.takes(self.root, Sort::Object) && aligner.fits(json, self.root);
             return !may_be_own || shapes.own_keys(item, value) > 0;
@@ -220,42 +230,6 @@ impl<'t> Subject<'t> {
     }
 }
 
-fn is_payload_key(key: &str) -> bool {
-    matches!(key, "arguments" | "parameters" | "input" | "args" | "params" | "properties")
-        || matches!(key, "function" | "function_call" | "tool_call" | "tool_calls" | "tool_input")
-}
-
-/// The keys of tool calls and of JSON Schema.
-fn is_envelope_key(key: &str) -> bool {
-    is_payload_key(key)
-        || key.starts_with('$')
-        || matches!(key, "name" | "id" | "type" | "tool" | "tool_name" | "call_id" | "index")
-        || matches!(key, "title" | "description" | "required" | "additionalProperties" | "items")
-        || matches!(key, "anyOf" | "oneOf" | "allOf" | "enum" | "format" | "definitions" | "strict")
-        || matches!(
-            key,
-            "minimum" | "maximum" | "minLength" | "maxLength" | "minItems" | "maxItems"
-        )
-}
-
-/// Whether a value reads as a JSON Schema.
-fn describes(json: Json<'_>) -> bool {
-    let is_type = |json: Json<'_>| {
-        matches!(
-            json.text(),
-            "object" | "array" | "string" | "integer" | "number" | "boolean" | "null"
-        )
-    };
-    json.members().any(|(key, value)| match key.text() {
-        "type" => is_type(value) || value.items().next().is_some_and(is_type),
-        key => matches!(key, "$ref" | "$schema" | "anyOf" | "oneOf" | "allOf" | "enum" | "const"),
-    })
-}
-
-/// Whether an object has an `error` that says something.
-pub(in crate::decode) fn reports_error(json: Json<'_>) -> bool {
-    json.members().any(|(key, value)| {
-        ["error", "errors", "refusal"].iter().any(|word| word.eq_ignore_ascii_case(key.text()))
-            && (value.size() > 1 || value.is_string() && !value.text().is_empty())
-    })
+fn sole<T>(mut items: impl Iterator<Item = T>) -> Option<T> {
+    items.next().filter(|_| items.next().is_none())
 }

@@ -4,12 +4,14 @@ mod choose;
 mod envelope;
 mod prose;
 mod scan;
+mod vocabulary;
 
 use std::ops::Range;
 
 use self::choose::Chooser;
-pub(super) use self::envelope::{Opened, reports_error};
+pub(super) use self::envelope::Opened;
 use self::scan::Scan;
+pub(super) use self::vocabulary::reports_error;
 use super::align::Aligner;
 use super::read::{self, Fault, Why};
 use super::survey::Sort;

@@ -111,7 +111,7 @@ pub(super) fn is_mere_bracket(before: &str, rest: &str) -> bool {
 }
 
 /// Whether whole JSON between these texts is only a part of some larger, broken JSON.
-pub(super) fn is_fragment(before: &str, after: &str) -> bool {
+pub(super) fn is_fragment(before: &str, json: &str, after: &str) -> bool {
     let (before, after) = (tail(before), head(after));
     let lead = before.trim_end();
     let key = lead.strip_suffix("\":").and_then(|key| key.rsplit_once('"'));
@@ -128,9 +128,11 @@ pub(super) fn is_fragment(before: &str, after: &str) -> bool {
 
     let prose = &after[..after.find(['{', '[']).unwrap_or(after.len())];
     let line = prose.lines().next().unwrap_or_default();
-    let closed_in_string = after.starts_with('"') && !before.ends_with('"')
-        || line.contains("\"}")
-        || line.contains("\"]");
+    let ends_in_quote = json.trim_end_matches(['}', ']', ' ']).ends_with('"');
+    let quote_follows =
+        after.starts_with('"') && after.trim_end() != "\"" && !before.ends_with('"');
+    let closed_in_string =
+        ends_in_quote && (quote_follows || line.contains("\"}") || line.contains("\"]"));
 
     let next = after.trim_start_matches(|letter| is_padding(letter) || "}]".contains(letter));
     let is_member = |text: &str| {
@@ -149,14 +151,16 @@ pub(super) fn is_fragment(before: &str, after: &str) -> bool {
     is_value || is_item || closed_in_string || goes_on
 }
 
-/// Where prose takes over from JSON that was abandoned: at a fence, or a sentence on a new line.
-pub(super) fn resumption(text: &str) -> usize {
+/// Where prose takes over from JSON that was abandoned: at a fence, or where a line breaks
+/// before or after a sentence.
+pub(super) fn resumption(text: &str, from: usize) -> usize {
     let resumes = |&at: &usize| match text.as_bytes()[at..] {
         [b'`', b'`', b'`', ..] => true,
+        [b'\n', b'{', ..] => text[..at].trim_end().ends_with(['.', '!', '?']),
         [b'\n', first, ..] => first.is_ascii_uppercase(),
         _ => false,
     };
-    (0..text.len()).find(resumes).unwrap_or(text.len())
+    (from..text.len()).find(resumes).unwrap_or(text.len())
 }
 
 /// The key that the text ends with, as YAML would write it.
@@ -171,6 +175,12 @@ pub(super) fn corrects(prose: &str) -> bool {
         "oops", "sorry", "fixed",
     ];
     words(tail(prose)).any(|word| STEMS.iter().any(|stem| word.starts_with(stem)))
+}
+
+/// Whether prose says that what follows is only a first try.
+pub(super) fn introduces_draft(before: &str) -> bool {
+    const STEMS: [&str; 6] = ["draft", "first", "initial", "maybe", "perhaps", "guess"];
+    words(tail(before)).rev().take(6).any(|word| STEMS.iter().any(|stem| word.starts_with(stem)))
 }
 
 /// Whether the text stops just where a correction was to come.

@@ -159,7 +159,7 @@ impl Scanner<'_> {
         let (read, end, resume) = match read::value_at(text, start, !is_encoded, &mut self.arena) {
             Ok(end) => {
                 let stray = Fault { why: Why::Syntax, at: end as u32 };
-                let is_part = prose::is_fragment(before, &text[end..]);
+                let is_part = prose::is_fragment(before, &text[start..end], &text[end..]);
                 (if is_part { Err(stray) } else { Ok(index as u32) }, end, end)
             }
             Err(fault) if fault.why == Why::TooDeep => return Err(fault),
@@ -218,7 +218,7 @@ impl Scanner<'_> {
         let balanced = [true, false].map(|minds_strings| balanced_length(rest, minds_strings));
         let end = match balanced.into_iter().flatten().max() {
             Some(length) => (at + length).max(stop),
-            None if is_nest => from + prose::resumption(&text[from..]),
+            None if is_nest => prose::resumption(text, from),
             None => stop,
         };
         let end = within_thought(end);

@@ -4,10 +4,12 @@
 
 mod gap;
 mod quotes;
+mod scalar;
 mod slips;
 mod string;
 
 pub(super) use quotes::{OPENERS, starts_with_key};
+pub(super) use scalar::number_length;
 pub(super) use slips::Slips;
 pub(super) use string::plain_end;
 
@@ -236,90 +238,4 @@ impl Reader<'_> {
         }
         self.slip(Slips::MISSING_COMMA, at)
     }
-
-    #[inline]
-    fn scalar(&mut self, at: usize, place: Place) -> Read<usize> {
-        let rest = self.text.as_bytes().get(at..).unwrap_or_default();
-        let (token, length) = match rest {
-            [b't', b'r', b'u', b'e', ..] => (Token::True, 4),
-            [b'f', b'a', b'l', b's', b'e', ..] => (Token::False, 5),
-            [b'n', b'u', b'l', b'l', ..] => (Token::Null, 4),
-            _ => (Token::Number, number_length(rest)),
-        };
-        if length > 0 && (!self.tolerant || self.ends_scalar(at + length, place)) {
-            return Ok(self.push(token, Slips::NONE, at, at + length));
-        }
-        self.odd_scalar(at, place)
-    }
-
-    /// Whether a scalar ends here, and is not the start of something like `85%` or `6 * 7`.
-    fn ends_scalar(&self, at: usize, place: Place) -> bool {
-        let rest = self.text[at..].trim_start();
-        let between = &self.text[at..self.text.len() - rest.len()];
-        rest.is_empty()
-            || between.contains('\n')
-            || rest.starts_with([',', '}', ']'])
-            || gap::starts_with_comment(rest)
-            || quotes::starts_next(between, rest, place)
-    }
-
-    #[cold]
-    fn odd_scalar(&mut self, at: usize, place: Place) -> Read<usize> {
-        self.allow(at)?;
-        let rest = &self.text[at..];
-        if rest.starts_with(quotes::OPENERS) {
-            return self.odd_string(at, place);
-        }
-        for (word, token) in [("True", Token::True), ("False", Token::False), ("None", Token::Null)]
-        {
-            let spelt = rest.get(..word.len()).is_some_and(|head| {
-                head == word || head == word.to_uppercase() && token != Token::Null
-            });
-            if spelt && self.ends_scalar(at + word.len(), place) {
-                return Ok(self.push(token, Slips::LITERAL, at, at + word.len()));
-            }
-        }
-        let stop = rest.find([',', '\n', '"', '{', '}', '[', ']', '(', ')']).unwrap_or(rest.len());
-        let word = rest[..stop].trim_end();
-        if word.contains("...") || word.contains('…') {
-            return Err(self.fault(Why::Placeholder, at));
-        }
-        // A colon or a closing tag means that the word has run on into something else.
-        if word.is_empty() || place == Place::Root || word.contains(": ") || word.contains("</") {
-            return Err(self.fault(Why::Syntax, at));
-        }
-        Ok(self.push(Token::Bare, Slips::BARE_VALUE, at, at + word.len()))
-    }
-}
-
-/// The length of the JSON number that the bytes start with, or 0.
-#[inline(always)]
-pub(super) fn number_length(bytes: &[u8]) -> usize {
-    let digits_end = |mut at: usize| {
-        while bytes.get(at).is_some_and(u8::is_ascii_digit) {
-            at += 1;
-        }
-        at
-    };
-    let sign = usize::from(bytes.first() == Some(&b'-'));
-    let mut at = match bytes.get(sign) {
-        Some(b'0') => sign + 1,
-        Some(b'1'..=b'9') => digits_end(sign + 1),
-        _ => return 0,
-    };
-    if bytes.get(at) == Some(&b'.') {
-        let first = at + 1;
-        at = digits_end(first);
-        if at == first {
-            return 0;
-        }
-    }
-    if matches!(bytes.get(at), Some(b'e' | b'E')) {
-        let first = at + 1 + usize::from(matches!(bytes.get(at + 1), Some(b'+' | b'-')));
-        at = digits_end(first);
-        if at == first {
-            return 0;
-        }
-    }
-    at
 }

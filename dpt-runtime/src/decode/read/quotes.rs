@@ -27,11 +27,16 @@ pub(super) enum Role {
 pub(super) struct InnerQuotes {
     any: bool,
     open: bool,
+    /// The length of the content up to the end of an object that is written inside it.
+    embedded_end: usize,
 }
 
 impl InnerQuotes {
     /// The role of `quote`, which stands between `content` and `rest`.
     pub fn judge(&mut self, content: &str, quote: char, rest: &str, place: Place) -> Role {
+        if content.len() < self.embedded_end {
+            return Role::Inner;
+        }
         let (before, after) = (content.chars().next_back(), rest.chars().next());
         let could_open = before.is_none_or(|letter| letter.is_whitespace() || letter == '=');
         if ends_string(rest, place, self.open || could_open && self.any) {
@@ -53,6 +58,14 @@ impl InnerQuotes {
         }
         if self.open {
             self.open = false;
+            let opens_another = could_open && after.is_some_and(char::is_alphanumeric);
+            return if opens_another { Role::Unclear } else { Role::Inner };
+        }
+        if quote == '"'
+            && content.trim_end().strip_suffix('{').is_some_and(|lead| !lead.ends_with('\n'))
+            && let Some(length) = embedded_length(rest)
+        {
+            self.embedded_end = content.len() + 1 + length;
             return Role::Inner;
         }
         let is_inch_mark = before.is_some_and(|letter| letter.is_numeric());
@@ -60,8 +73,29 @@ impl InnerQuotes {
         let opens = after.is_some_and(|letter| {
             !letter.is_whitespace() && (!in_word || letter.is_alphanumeric() || letter == '{')
         });
-        if is_inch_mark || opens { Role::Inner } else { Role::Unclear }
+        if is_inch_mark || opens || before == Some('(') { Role::Inner } else { Role::Unclear }
     }
+}
+
+/// The length of the rest of a small object, from inside the quotes of its first key.
+fn embedded_length(rest: &str) -> Option<usize> {
+    const MAX_BYTES: usize = 4096;
+    let (key, after) = rest.split_once('"')?;
+    let (mut depth, mut in_string) = (1, false);
+    let last = after.strip_prefix(':')?.bytes().take(MAX_BYTES).position(|byte| {
+        match byte {
+            b'"' => in_string = !in_string,
+            b'{' if !in_string => depth += 1,
+            b'}' if !in_string => depth -= 1,
+            _ => {}
+        }
+        depth == 0
+    });
+    let length = key.len() + 2 + last?;
+    // Otherwise the string was abandoned, and this is a new answer.
+    let mut line =
+        rest[length + 1..].trim_start().bytes().take(MAX_BYTES).take_while(|&byte| byte != b'\n');
+    line.any(|byte| byte == b'"').then_some(length)
 }
 
 /// Whether `rest` goes on the way JSON does after a string. `wary` demands a comma or a bracket.

@@ -4,11 +4,13 @@
 //! each of the others to the reader and the aligner. At the first fault it gives up.
 
 mod keys;
+mod marks;
 
 use std::ops::Range;
 
 pub(crate) use self::keys::Keys;
 use self::keys::Table;
+use self::marks::{after, closer};
 
 use crate::decode::align::Aligner;
 
@@ -31,6 +33,7 @@ pub(super) struct Deferred {
     after: usize,
     node: u32,
     shape: ShapeId,
+    is_item: bool,
 }
 
 impl<'t> Skimmed<'t> {
@@ -38,9 +41,13 @@ impl<'t> Skimmed<'t> {
     pub fn complete(&self, tree: &'t Tree<'t>, aligner: &mut Aligner<'t>) {
         aligner.cells.reserve(self.cells.len() + tree.size() * 2 / 3);
         let mut copied = 0;
-        for &Deferred { after, node, shape } in &self.deferred {
+        for &Deferred { after, node, shape, is_item } in &self.deferred {
             aligner.cells.extend_from_slice(&self.cells[copied..after]);
-            aligner.value(tree.at(node), shape);
+            if is_item {
+                aligner.item(tree.at(node), shape);
+            } else {
+                aligner.value(tree.at(node), shape);
+            }
             copied = after;
         }
         aligner.cells.extend_from_slice(&self.cells[copied..]);
@@ -61,6 +68,7 @@ pub(super) fn skim<'t>(text: &'t str, contract: &'t Contract) -> Option<(Skimmed
         deferred: Vec::new(),
         arena: Arena::default(),
         spare: text.len(),
+        latest_item: 0,
     };
     let first = after(text.as_bytes(), b'{', start)?;
     let end = if contract.wrapped {
@@ -93,6 +101,8 @@ struct Skimmer<'t> {
     arena: Arena,
     /// How many more bytes may be read a second time.
     spare: usize,
+    /// Where the latest list item starts.
+    latest_item: usize,
 }
 
 impl<'t> Skimmer<'t> {
@@ -142,7 +152,8 @@ impl<'t> Skimmer<'t> {
     #[inline(never)]
     fn defer(&mut self, at: usize, shape: ShapeId, depth: usize) -> Option<usize> {
         let node = self.arena.nodes.len() as u32;
-        self.deferred.push(Deferred { after: self.cells.len(), node, shape });
+        let is_item = at == self.latest_item;
+        self.deferred.push(Deferred { after: self.cells.len(), node, shape, is_item });
         read::nested_value_at(self.text, at, depth, &mut self.arena).ok().or_else(|| self.give_up())
     }
 
@@ -190,6 +201,7 @@ impl<'t> Skimmer<'t> {
         self.cells.push(Cell::List(0));
         let mut next = closer(self.text.as_bytes(), b']', at).is_none().then_some(at);
         while let Some(start) = next {
+            self.latest_item = start;
             at = self.value(start, item, depth)?;
             count += 1;
             next = after(self.text.as_bytes(), b',', at);
@@ -272,20 +284,4 @@ impl<'t> Skimmer<'t> {
         let key = self.plain(at).filter(|key| *key == name)?;
         after(self.text.as_bytes(), b':', at + key.len() + 2)
     }
-}
-
-/// Takes a mark with the white space on both sides of it.
-#[inline(always)]
-fn after(bytes: &[u8], mark: u8, at: usize) -> Option<usize> {
-    Some(space_end(bytes, closer(bytes, mark, at)?))
-}
-
-/// Takes a mark with the white space before it.
-#[inline(always)]
-fn closer(bytes: &[u8], mark: u8, at: usize) -> Option<usize> {
-    if bytes.get(at) == Some(&mark) {
-        return Some(at + 1);
-    }
-    let at = space_end(bytes, at);
-    (bytes.get(at) == Some(&mark)).then_some(at + 1)
 }
