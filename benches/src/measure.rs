@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::rc::Rc;
+use std::time::Instant;
 
 use anyhow::{Context, Result};
 use nix::sys::resource::{UsageWho, getrusage};
@@ -39,10 +40,13 @@ impl Bench {
         for (who, call) in &case.contenders {
             // The first calls open connections and fill caches; the next ones size a round.
             let mut time = self.run(call, callers, 1).context(*who)?;
+            let start = Instant::now();
             if time < BUDGET_SECONDS {
                 time = self.run(call, callers, 1).context(*who)?;
             }
-            let repeats = (ROUND_SECONDS / time / callers as f64).ceil();
+            // On a busy machine the waits, not the work, decide how long a round takes.
+            let batch = (time * callers as f64).max(start.elapsed().as_secs_f64() / 4.0);
+            let repeats = (ROUND_SECONDS / batch).ceil();
             let rounds = (BUDGET_SECONDS / (time * repeats * callers as f64)) as usize;
             let samples = if rounds == 0 { vec![time] } else { Vec::new() };
             runners.push((*who, call, repeats as usize, rounds, samples));
