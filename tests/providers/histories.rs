@@ -20,7 +20,8 @@ fn strings<'a>(json: &'a Value, keys: &[&str]) -> Vec<&'a str> {
 #[test]
 fn every_call_is_answered_in_order_under_an_id_that_fits() {
     let is_word = |id: &str| id.chars().all(|c| c.is_ascii_alphanumeric() || "_-".contains(c));
-    let cases: [(_, _, &dyn Fn(&str) -> bool); 4] = [
+    type Rule<'a> = &'a dyn Fn(&str) -> bool;
+    let cases: [(_, _, Rule); 4] = [
         ("openai-chat/gpt-4.1", "tool_call_id", &|id| id.len() <= 40),
         ("mistral/mistral-large", "tool_call_id", &|id| id.len() == 9 && is_word(id)),
         ("claude-sonnet-5-6", "tool_use_id", &|id| id.len() <= 64 && is_word(id)),

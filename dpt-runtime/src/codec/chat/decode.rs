@@ -172,10 +172,10 @@ impl State {
             None => self.calls.len().checked_sub(1)?,
         };
         let call = &self.calls[place];
-        let names_another =
-            !fragment.name.is_empty() && !call.name.is_empty() && fragment.name != call.name;
-        let other_id = !fragment.id.is_empty() && !call.id.is_empty() && fragment.id != call.id;
-        (!names_another && !(other_id && !fragment.name.is_empty())).then_some(place)
+        let differs = |new: &str, old: &str| !new.is_empty() && !old.is_empty() && new != old;
+        let is_another = differs(&fragment.name, &call.name)
+            || (!fragment.name.is_empty() && differs(&fragment.id, &call.id));
+        (!is_another).then_some(place)
     }
 
     fn replay(&self) -> Option<String> {
