@@ -1,7 +1,7 @@
 //! How whole bodies are read.
 
 use dpt::model::Finish;
-use dpt::{ErrorKind, Mode};
+use dpt::{ErrorKind, Mode, ToolChoice};
 use serde_json::{Value, json};
 
 use crate::fixtures::{OSLO, Place, calls, lookup, reasoning, served, texts, whole};
@@ -210,4 +210,18 @@ async fn a_continuation_resends_the_request_with_its_token() {
     let mut resent = server.requests()[0].json();
     resent["continuationToken"] = "more".into();
     assert_eq!(server.requests()[1].json(), resent);
+}
+
+#[tokio::test]
+async fn a_forced_call_is_not_shown_a_prompted_schema_where_tools_come_first() {
+    let wire = Wire::Chat;
+    let call = wire.tool_call("lookup", json!({"town": "Oslo"}));
+    let server = Server::start([call, wire.text("Norway."), wire.text(OSLO)]).await;
+    let builder = served("llamacpp/any", &server).tools([lookup("lookup")]);
+    let agent = builder.mode(Mode::Prompted).tool_choice(ToolChoice::Required).build().unwrap();
+    agent.ask::<Place>("Where?").await.unwrap();
+    let requests = server.requests().into_iter();
+    let shown =
+        requests.map(|it| (it.text().contains("JSON Schema"), it.json()["tools"].is_array()));
+    assert_eq!(shown.collect::<Vec<_>>(), [(false, true), (false, true), (true, false)]);
 }

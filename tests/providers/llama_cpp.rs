@@ -1,10 +1,9 @@
 //! A real llama.cpp server, on each of its three wires. Its model is small, so only shapes are checked.
 
 use dpt::{
-    Agent, AgentBuilder, AttemptOutcome, ErrorKind, Mode, Part, ToolChoice, response_schema,
+    Agent, AgentBuilder, AttemptOutcome, DynamicTool, ErrorKind, Limits, Mode, Part, ToolChoice,
+    response_schema,
 };
-
-use crate::fixtures::lookup;
 
 #[response_schema]
 #[derive(Debug)]
@@ -42,16 +41,30 @@ async fn a_typed_answer_comes_on_every_wire() {
 #[tokio::test]
 #[ignore = "needs llama.cpp at DPT_LLAMA_URL"]
 async fn a_forced_tool_is_followed_by_a_typed_answer_on_every_wire() {
-    for (builder, _) in wires() {
-        let builder =
-            builder.tools([lookup("lookup")]).tool_choice(ToolChoice::Named("lookup".into()));
-        // The server lets the model talk before a forced call, so the prompt has to ask for it too.
-        let prompt = "Use the lookup tool for the town Oslo.";
-        let reply = builder.build().unwrap().ask::<Home>(prompt).reply().await.unwrap();
+    #[response_schema]
+    struct Terms {
+        a: i64,
+        b: i64,
+    }
+
+    #[response_schema]
+    #[derive(Debug)]
+    struct Sum {
+        total: i64,
+    }
+
+    for (builder, mode) in wires() {
+        let add = DynamicTool::new("add", "Adds two integers.", |Terms { a, b }| async move {
+            a.checked_add(b).ok_or("too large")
+        });
+        let builder = builder.tools([add]).tool_choice(ToolChoice::Named("add".into()));
+        let agent = builder.limits(Limits::new().requests(8)).build().unwrap();
+        // The server lets the model talk before a forced call, so the prompt asks for it too.
+        let reply = agent.ask::<Sum>("Use the add tool to add 4 and 9.").reply().await.unwrap();
         assert_eq!(reply.attempts()[0].outcome, AttemptOutcome::ToolCalls);
         let mut parts = reply.messages().iter().flat_map(|message| message.parts());
         assert!(parts.any(|part| matches!(part, Part::ToolResult(result) if !result.is_error)));
-        assert!(!reply.output.town.is_empty());
+        assert_eq!(reply.attempts().last().unwrap().mode, Some(mode), "{}", reply.output.total);
     }
 }
 

@@ -11,7 +11,7 @@ pub(crate) const DEFAULT_TEMPLATE: &str = "Answer with only a JSON value that sa
 pub(crate) const REMINDER_TEMPLATE: &str = "Respond with pure JSON only, with no prose and no code fences. It must satisfy this JSON Schema:\n\n{schema}";
 
 pub(crate) const AFTER_TOOLS: &str =
-    "Now give your final answer to the request above, using what you have found.";
+    "Using what you have found, now write your final answer as JSON that fits the schema.";
 
 pub(crate) const ACCEPTED: &str = "The answer was accepted.";
 

@@ -194,6 +194,12 @@ impl Planner<'_> {
         match mode {
             Some(Mode::Native) => tools_clash || built_in_clashes,
             Some(Mode::Tool) => built_in_clashes,
+            // llama.cpp lets a model write before a forced call; shown a schema, it never calls.
+            Some(Mode::Prompted) => {
+                let forced =
+                    matches!(settings.tool_choice, ToolChoice::Required | ToolChoice::Named(_));
+                tools_clash && forced && self.can_force()
+            }
             _ => false,
         }
     }

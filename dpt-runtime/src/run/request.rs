@@ -30,6 +30,9 @@ impl Run {
                 request.format = Some(wire);
             }
             Some((Mode::Tool, wire)) => request.tools.push(wire),
+            None if self.plan.mode() == Some(Mode::Prompted) => {
+                request.instructions.clone_from(&self.setup.settings.instructions);
+            }
             _ => {}
         }
     }
