@@ -35,13 +35,9 @@ struct Availability {
 #[tokio::main]
 async fn main() -> dpt::Result<()> {
     let store = Store { stock: [(Fruit::Apples, 12), (Fruit::Pears, 7)].into() };
-    let agent = Agent::builder_from_env()
-        .instructions("Call the tool, then answer in one sentence.")
-        .tool::<stock>()
-        .provide(store)
-        .build()?;
+    let agent = Agent::builder_from_env().tool::<stock>().provide(store).build()?;
 
-    let ask = agent.ask::<Availability>("Look up the stock of pears.");
+    let ask = agent.ask::<Availability>("How many pears are in stock?");
     let Availability { fruit, in_stock } = ask.tool_choice(ToolChoice::Required).await?;
     println!("{fruit:?}: {in_stock}");
     Ok(())

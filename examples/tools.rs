@@ -20,7 +20,7 @@ struct Calculation {
 #[tokio::main]
 async fn main() -> dpt::Result<()> {
     let calculation = Agent::from_env()?
-        .ask::<Calculation>("Add 4 and 9.")
+        .ask::<Calculation>("Use the add tool to add 4 and 9.")
         .tool::<add>()
         .tool_choice(ToolChoice::Required)
         .await?;

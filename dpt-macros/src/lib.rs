@@ -19,6 +19,27 @@ use crate::findings::Findings;
 use crate::function::Role;
 
 /// Makes a struct, an enum or a function something that a model can be asked for.
+///
+/// Put it above any `#[derive]`. It supplies `Deserialize` and `JsonSchema` unless the type derives
+/// them, honours `#[serde(…)]`, and sends doc comments as descriptions.
+///
+/// A function stays callable, and gains a type of the same name to ask for. The model writes its
+/// arguments (for one `&str` or `String`, plain text), and an `Err` makes dpt ask again.
+///
+/// | Option | Effect |
+/// |---|---|
+/// | `name = "…"`, `description = "…"` | Replace the item's name and its doc comment. |
+/// | `embed = false` | Send a value that is no struct bare, without `{"data": …}`. |
+/// | `prompted`, `prompted = "… {schema}"` | Put the schema in the prompt. |
+/// | `native(openai, anthropic, gemini, fireworks)` | Fail the build unless these can enforce the schema. |
+/// | `repair = false` | Refuse an answer that would need repair. |
+/// | `validate = path` | Check a type's whole value. |
+/// | `deserialize = false`, `json_schema = false` | Use a type's own impl. |
+/// | `type_name = Name` | Name a function's type. |
+/// | `crate = path` | Name dpt, if it has been renamed. |
+///
+/// Fields and parameters take `#[field(…)]`: `min`, `max`, `gt`, `lt`, `multiple_of`, `min_len`,
+/// `max_len`, `pattern`, `clamp`, `validate`, `description`, `examples` and `opaque`.
 #[proc_macro_attribute]
 pub fn response_schema(args: TokenStream, item: TokenStream) -> TokenStream {
     match parse_macro_input!(item as syn::Item) {
@@ -34,6 +55,19 @@ pub fn response_schema(args: TokenStream, item: TokenStream) -> TokenStream {
 }
 
 /// Makes a function a tool that a model can call.
+///
+/// The function stays callable, and gains a type of the same name for `.tool::<name>()`. It is sync or
+/// async, and returns anything `Serialize`, or a `Result` of it. The options are `name`,
+/// `description`, `type_name` and `crate`.
+///
+/// The model writes each parameter, under its doc comment and `#[field(…)]`, unless it is injected:
+///
+/// | Parameter | Gets |
+/// |---|---|
+/// | `#[context] context: &Context` | the conversation, the attempt and the usage |
+/// | `#[inject] store: &Store` | the value of that type from `.provide(value)` |
+/// | `#[variable] user: T` | the value of that name from `.variable(name, value)` |
+/// | `#[depends(f)] value: T` | what `f` gives, made anew for each call |
 #[proc_macro_attribute]
 pub fn tool(args: TokenStream, item: TokenStream) -> TokenStream {
     on_function(Role::Tool, args, item)
