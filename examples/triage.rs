@@ -38,7 +38,9 @@ enum Urgency {
 #[tokio::main]
 async fn main() -> dpt::Result<()> {
     let ticket = std::env::args().nth(1);
-    let ticket = ticket.as_deref().unwrap_or("I was charged twice for my subscription this month.");
+    let ticket = ticket
+        .as_deref()
+        .unwrap_or("You billed my card twice this month. Please refund one of the payments.");
 
     let agent = Agent::builder_from_env().instructions("You triage support messages.").build()?;
     let triage = agent.ask::<TicketTriage>(ticket).await?;

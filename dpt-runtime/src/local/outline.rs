@@ -1,4 +1,4 @@
-//! A schema as a sentence for each field, which a small model follows better than JSON Schema.
+//! A schema as a line for each field, which a small model follows better than JSON Schema.
 //!
 //! The form matters, because such a model copies. After `field: Description.` it writes the
 //! description as the value, and shown an enum's names it takes the first whatever the input says.
@@ -28,17 +28,17 @@ const RULES: [(&str, &str); 13] = [
 pub(super) fn of(wire: &WireSchema) -> String {
     let root = serde_json::from_str(wire.schema.get()).unwrap_or(Value::Null);
     let description = wire.description.as_deref().or(root["description"].as_str());
-    let sentences = description.map(str::to_owned).into_iter().collect();
-    let mut outline = Outline { root: &root, shown: vec!["#"], sentences };
-    outline.members(&root, None);
-    outline.sentences.join(" ")
+    let lines = description.map(str::to_owned).into_iter().collect();
+    let mut outline = Outline { root: &root, shown: vec!["#"], lines };
+    outline.members(&root, "");
+    outline.lines.join("\n")
 }
 
 struct Outline<'a> {
     root: &'a Value,
     /// Each referenced type is spelt out once, which also ends recursion.
     shown: Vec<&'a str>,
-    sentences: Vec<String>,
+    lines: Vec<String>,
 }
 
 impl<'a> Outline<'a> {
@@ -47,27 +47,26 @@ impl<'a> Outline<'a> {
     }
 
     /// Describes each field within `schema`, and each choice that has a description.
-    fn members(&mut self, schema: &'a Value, owner: Option<&str>) {
+    fn members(&mut self, schema: &'a Value, indent: &str) {
         if let (Some(target), Some(name)) = (self.target(schema), schema["$ref"].as_str())
             && !self.shown.contains(&name)
         {
             self.shown.push(name);
-            self.members(target, owner);
+            self.members(target, indent);
         }
         for (name, field) in schema["properties"].as_object().into_iter().flatten() {
-            let owner = owner.map(|owner| format!(" of the {owner}")).unwrap_or_default();
-            self.sentences.push(format!("Give the {name}{owner}{}.", self.aside(field)));
-            self.members(field, Some(name));
+            self.lines.push(format!("{indent}- {name}{}", self.aside(field)));
+            self.members(field, &format!("{indent}  "));
         }
         for choice in alternatives(schema) {
             if let (Some(name), Some(about)) = (name_of(choice), description(choice)) {
-                self.sentences.push(format!("Choose {name} for: {about}."));
+                self.lines.push(format!("{indent}- choose {name} ({about})"));
             }
-            self.members(choice, owner);
+            self.members(choice, indent);
         }
         let items = ["items", "additionalProperties"].iter().filter_map(|key| schema.get(key));
         for item in list(schema, &["prefixItems"]).chain(items) {
-            self.members(item, owner);
+            self.members(item, indent);
         }
     }
 
@@ -95,7 +94,7 @@ fn alternatives(schema: &Value) -> impl Iterator<Item = &Value> + Clone {
     list(schema, &["anyOf", "oneOf", "allOf"])
 }
 
-/// A description as part of a sentence: one line, no opening capital and no full stop.
+/// A description as an aside: one line, no opening capital and no full stop.
 fn description(schema: &Value) -> Option<String> {
     let words: Vec<_> = schema["description"].as_str()?.split_whitespace().collect();
     let mut text = words.join(" ").trim_end_matches('.').to_owned();

@@ -70,7 +70,7 @@ pub(super) fn turns(request: &Request) -> Result<Vec<Turn>> {
     }
     let last = request.messages.last().and_then(|message| message.parts().last());
     if let Some(format) = &request.format {
-        turns.say("user", &format!("Answer in JSON. {}", outline::of(format)));
+        turns.say("user", &format!("Answer in JSON.\n{}", outline::of(format)));
     } else if matches!(last, Some(Part::ToolResult(_))) && request.tool_choice == ToolChoice::Auto {
         turns.say("user", AFTER_RESULT);
     }

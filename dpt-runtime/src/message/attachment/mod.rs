@@ -190,7 +190,10 @@ impl Attachment {
             all(target_arch = "aarch64", target_feature = "neon")
         )))]
         let engine = base64::engine::GeneralPurpose::new(&base64::alphabet::STANDARD, PAD);
-        Ok(Self(Arc::new(State::Data { media_type, name, base64: engine.encode(bytes).into() })))
+        // Not `encode`, which would read it all again to make a `String`.
+        let mut base64 = vec![0; bytes.len().div_ceil(3) * 4];
+        engine.encode_slice(bytes, &mut base64).map_err(|why| why.to_string())?;
+        Ok(Self(Arc::new(State::Data { media_type, name, base64: base64.into() })))
     }
 
     /// Codecs splice base64 into JSON unescaped, so text from outside is never taken on trust.
