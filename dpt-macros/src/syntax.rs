@@ -3,7 +3,7 @@
 use proc_macro2::{Group, Ident, TokenStream, TokenTree};
 use quote::ToTokens;
 use serde_derive_internals::ungroup;
-use syn::{Expr, Generics, Lit, PathSegment, Type};
+use syn::{Expr, GenericArgument, Generics, Lit, PathArguments, PathSegment, Type};
 
 /// The last segment of a type that is a path: `Option<T>` of `std::option::Option<T>`.
 pub(crate) fn last_segment(ty: &Type) -> Option<&PathSegment> {
@@ -15,6 +15,18 @@ pub(crate) fn last_segment(ty: &Type) -> Option<&PathSegment> {
 
 pub(crate) fn is_named(ty: &Type, name: &str) -> bool {
     last_segment(ty).is_some_and(|segment| segment.ident == name)
+}
+
+/// The `T` and the `E` of `Result<T, E>`.
+pub(crate) fn type_arguments(ty: &Type) -> impl Iterator<Item = &Type> {
+    let arguments = last_segment(ty).and_then(|segment| match &segment.arguments {
+        PathArguments::AngleBracketed(arguments) => Some(&arguments.args),
+        _ => None,
+    });
+    arguments.into_iter().flatten().filter_map(|argument| match argument {
+        GenericArgument::Type(ty) => Some(ty),
+        _ => None,
+    })
 }
 
 pub(crate) fn literal(expr: &Expr) -> Option<&Lit> {

@@ -65,3 +65,18 @@ async fn a_result_that_json_cannot_hold_ends_the_ask() {
         "the result of `grid` cannot be written as JSON: key must be a string"
     );
 }
+
+#[tokio::test]
+async fn text_and_lists_can_be_borrowed() {
+    #[tool]
+    async fn label(#[field(min_len = 1)] name: &str, sizes: &[u8], unit: Option<&str>) -> String {
+        format!("{name} {sizes:?} {}", unit.unwrap_or("cm"))
+    }
+    #[tool]
+    fn trim(text: &str) -> &str {
+        text.trim()
+    }
+    assert_eq!(call::<label>(json!({"name": "Oak", "sizes": [1]})).await.content, "Oak [1] cm");
+    assert!(call::<label>(json!({"name": "", "sizes": [], "unit": "m"})).await.is_error);
+    assert_eq!(call::<trim>(json!({"text": " a "})).await.content, "a");
+}

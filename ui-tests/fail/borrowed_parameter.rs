@@ -1,7 +1,7 @@
 use dpt::tool;
 
 #[tool]
-async fn forecast(city: &str) -> String {
+async fn forecast(city: &mut str) -> String {
     format!("Sunny in {city}")
 }
 

@@ -5,8 +5,8 @@ use serde_derive_internals::name::Name;
 use serde_derive_internals::ungroup;
 use syn::ext::IdentExt;
 use syn::{
-    Attribute, Expr, FnArg, GenericArgument, Ident, ItemFn, LitStr, Meta, Pat, PatType, Path,
-    PathArguments, ReturnType, Type, parse_quote,
+    Attribute, Expr, FnArg, Ident, ItemFn, LitStr, Meta, Pat, PatType, Path, ReturnType, Type,
+    TypeSlice, parse_quote,
 };
 
 use crate::attr::{self, OptionList};
@@ -124,11 +124,6 @@ impl<'a> Function<'a> {
         self.role == Role::Schema && self.inputs().count() == 1
     }
 
-    /// Whether this is the `&str` that borrows the raw reply.
-    pub fn lends_text(&self, input: &Parameter<'_>) -> bool {
-        self.takes_bare_value() && input.referent().is_some_and(|ty| syntax::is_named(ty, "str"))
-    }
-
     pub fn is_method(&self) -> bool {
         let signature = &self.item.sig;
         signature.receiver().is_some()
@@ -207,6 +202,25 @@ impl<'a> Parameter<'a> {
         Some(name.strip_prefix('_').unwrap_or(&name).to_owned())
     }
 
+    /// For `&str`, `&[T]` or an `Option` of one: the type that is decoded, and then lent to the function.
+    pub fn lender(&self) -> Option<Type> {
+        let optional = syntax::type_arguments(self.ty).next();
+        let optional = optional.filter(|_| syntax::is_named(self.ty, "Option"));
+        let Type::Reference(reference) = ungroup(optional.unwrap_or(self.ty)) else { return None };
+        let owned: Type = match ungroup(&reference.elem) {
+            _ if reference.mutability.is_some() || reference.lifetime.is_some() => return None,
+            Type::Slice(TypeSlice { elem, .. }) => parse_quote!(__dpt::Vec<#elem>),
+            text if syntax::is_named(text, "str") => parse_quote!(__dpt::String),
+            _ => return None,
+        };
+        Some(if optional.is_some() { parse_quote!(__dpt::Option<#owned>) } else { owned })
+    }
+
+    /// The type that the model writes.
+    pub fn decoded(&self) -> Type {
+        self.lender().unwrap_or_else(|| self.ty.clone())
+    }
+
     /// The `T` of `&T`.
     pub fn referent(&self) -> Option<&'a Type> {
         match ungroup(self.ty) {
@@ -222,17 +236,10 @@ impl Returns {
         let ReturnType::Type(_, whole) = output else {
             return Self { value: unit(), error: None };
         };
-        let Some(result) = syntax::last_segment(whole).filter(|last| last.ident == "Result") else {
+        if !syntax::is_named(whole, "Result") {
             return Self { value: (**whole).clone(), error: None };
-        };
-        let arguments = match &result.arguments {
-            PathArguments::AngleBracketed(arguments) => arguments.args.iter().collect(),
-            _ => Vec::new(),
-        };
-        let mut types = arguments.into_iter().filter_map(|argument| match argument {
-            GenericArgument::Type(ty) => Some(ty.clone()),
-            _ => None,
-        });
+        }
+        let mut types = syntax::type_arguments(whole).cloned();
         Self {
             value: types.next().unwrap_or_else(unit),
             error: Some(types.next().unwrap_or_else(|| (**whole).clone())),

@@ -62,9 +62,18 @@ pub(super) fn outcome(function: &Function<'_>, finish: &TokenStream) -> TokenStr
 fn argument(function: &Function<'_>, parameter: &Parameter<'_>) -> TokenStream {
     let (ty, referent, ident) = (parameter.ty, parameter.referent(), parameter.ident);
     match &parameter.origin {
-        Origin::Model if function.lends_text(parameter) => quote!(__input.0.as_str()),
-        Origin::Model if function.takes_bare_value() => quote!(__input.0),
-        Origin::Model => quote!(__input.#ident),
+        Origin::Model => {
+            let value = if function.takes_bare_value() {
+                quote!(__input.0)
+            } else {
+                quote!(__input.#ident)
+            };
+            match (parameter.lender(), referent) {
+                (None, _) => value,
+                (Some(_), Some(_)) => quote!(&*#value),
+                (Some(_), None) => quote!(#value.as_deref()),
+            }
+        }
         Origin::Context => quote!(<#referent as __dpt::IsContext>::lend(__context)),
         Origin::Provided => quote!(<#referent as __dpt::Provided>::lend(__context)?),
         Origin::Variable(name) => {

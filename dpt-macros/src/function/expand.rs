@@ -72,8 +72,7 @@ fn marker(function: &Function<'_>) -> TokenStream {
 fn input(function: &Function<'_>) -> TokenStream {
     let generics = &function.item.sig.generics;
     let field = |input: &Parameter<'_>| {
-        let ty =
-            if function.lends_text(input) { parse_quote!(__dpt::String) } else { input.ty.clone() };
+        let ty = input.decoded();
         if syntax::borrows(&ty) || syntax::has_impl_trait(&ty) || syntax::is_generic(&ty, generics)
         {
             return None;

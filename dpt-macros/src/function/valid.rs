@@ -54,7 +54,7 @@ fn input(function: &Function<'_>, input: &Parameter<'_>, findings: &mut Findings
     }
     if syntax::has_impl_trait(ty) {
         findings.error(ty, "`impl Trait` has no schema; name the type that the model writes");
-    } else if syntax::borrows(ty) && !function.lends_text(input) {
+    } else if syntax::borrows(&input.decoded()) {
         let fix = match input.referent().map(syntax::text) {
             Some(referent) if referent.ends_with("Context") => "mark it `#[context]`".to_owned(),
             Some(referent) if referent.starts_with(char::is_uppercase) => {
