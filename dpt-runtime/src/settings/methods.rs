@@ -109,7 +109,8 @@ macro_rules! settings_methods {
         }
 
         /// Sets the sampling temperature. It is left out, with a warning, for a model that rejects it.
-        pub fn temperature(self, temperature: f64) -> Self {
+        pub fn temperature(self, temperature: impl Into<f64>) -> Self {
+            let temperature = temperature.into();
             self.set(|settings| {
                 if !(temperature.is_finite() && temperature >= 0.0) {
                     settings.note_mistake(format!(
