@@ -163,3 +163,20 @@ async fn reasoning_joins_a_field_only_on_request() {
             && merged.ends_with("Hm.")
     );
 }
+
+#[tokio::test]
+async fn a_discarded_response_leaves_no_citation() {
+    let citing = |url: &str, finish| {
+        let mut citation = dpt::Citation::default();
+        citation.url = url.to_owned();
+        let mut response = Response::text(OSLO);
+        (response.finish, response.citations) = (finish, vec![citation]);
+        response
+    };
+    let model = Scripted::new()
+        .response(citing("https://a.example", Finish::Spoilt("no match".into())))
+        .response(citing("https://b.example", Finish::Stop));
+    let reply = agent(&model).ask::<Place>("Where?").reply().await.unwrap();
+    let urls: Vec<_> = reply.citations().iter().map(|citation| &citation.url).collect();
+    assert_eq!(urls, ["https://b.example"]);
+}

@@ -1,5 +1,6 @@
+use dpt::model::Finish;
 use dpt::testing::Scripted;
-use dpt::{Agent, Error, ErrorKind, Mode, Prices};
+use dpt::{Agent, Error, ErrorKind, Message, Mode, Prices};
 
 use crate::{OSLO, Place, model_with};
 
@@ -49,4 +50,14 @@ async fn when_all_are_down_the_error_lists_every_attempt() {
         (error.to_string().as_str(), error.attempts().len()),
         ("overloaded (tried 2 times)", 4)
     );
+}
+
+#[tokio::test]
+async fn a_paused_turn_is_not_handed_to_the_next_model() {
+    let overloaded = Error::new(ErrorKind::Provider, "overloaded").retryable(None);
+    let first = Scripted::new().text("Let me search. ").finish(Finish::Paused).error(overloaded);
+    let second = Scripted::new().text("Oslo.");
+    let agent = Agent::builder(first).fallback(second.clone()).transport_retries(0);
+    assert_eq!(agent.build().unwrap().run("Where?").await.unwrap(), "Oslo.");
+    assert_eq!(second.requests()[0].messages, [Message::user("Where?")]);
 }

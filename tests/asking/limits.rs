@@ -3,6 +3,7 @@ use std::time::Duration;
 use dpt::model::{Finish, Response};
 use dpt::testing::Scripted;
 use dpt::{ErrorKind, Limits, Part, Prices, ToolCall, Usage};
+use serde_json::json;
 
 use crate::{NOBODY, OSLO, Place, add, agent};
 
@@ -88,4 +89,13 @@ fn cached_tokens_have_their_own_price() {
         Prices::per_million(2.0, 8.0).cached(0.25).cache_write(3.0).cost(&usage),
         3.0 + 0.25 + 1.5 + 8.0
     );
+}
+
+#[tokio::test]
+async fn calls_where_no_tool_is_offered_spend_the_retries() {
+    let model = (0..5).fold(Scripted::new(), |model, _| model.tool_call("add", json!({})));
+    let error = agent(&model).ask::<Place>("Where?").await.unwrap_err();
+    assert_eq!((error.kind(), error.usage().requests), (ErrorKind::Invalid, 3));
+    assert!(error.to_string().contains("`add`"), "{error}");
+    assert!(crate::results(&crate::last_message(&model, 1))[0].is_error);
 }

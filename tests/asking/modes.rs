@@ -159,3 +159,15 @@ async fn tools_come_first_where_they_cannot_share_a_request() {
         .collect();
     assert_eq!(shapes, [(1, false), (1, false), (0, true)]);
 }
+
+#[tokio::test]
+async fn the_answer_tool_does_not_satisfy_a_forced_choice() {
+    let model = Scripted::new().tool_call("add", json!({"a": 4, "b": 9})).text(OSLO);
+    let ask = agent(&model).ask::<Place>("Where?").mode(Mode::Tool).tool::<add>();
+    ask.tool_choice(ToolChoice::Required).await.unwrap();
+    let offered = |index: usize| -> Vec<String> {
+        model.requests()[index].tools.iter().map(|tool| tool.name.clone()).collect()
+    };
+    assert_eq!(offered(0), ["add"]);
+    assert_eq!(offered(1), ["add", "Place"]);
+}

@@ -1,9 +1,12 @@
+use std::collections::BTreeMap;
+
+use dpt::model::Dialect;
 use dpt::testing::Scripted;
 use dpt::{AttemptOutcome, ErrorKind, Mode, response_schema};
 use serde_json::{Value, json};
 
 use crate::support::Logs;
-use crate::{NOBODY, OSLO, Place, agent, last_message, oslo};
+use crate::{NOBODY, OSLO, Place, agent, last_message, model_with, oslo};
 
 #[tokio::test]
 async fn an_invalid_answer_goes_back_with_its_problems() {
@@ -152,4 +155,48 @@ async fn a_failed_mend_falls_back_to_the_whole_answer() {
         [false, true, false]
     );
     assert!(last_message(&model, 2).text().contains("lines[99].quantity"));
+}
+
+#[tokio::test]
+async fn a_failed_mend_is_never_taken_for_the_whole_answer() {
+    #[response_schema]
+    struct Basket {
+        #[serde(default)]
+        lines: Vec<Line>,
+    }
+    for mend in ["{}", r#"{"Corrections": {}}"#] {
+        let model =
+            Scripted::new().json(invoice(json!("seven"))).text(mend).json(invoice(json!(7)));
+        let basket = agent(&model).ask::<Basket>("Read it.").await.unwrap();
+        assert_eq!(basket.lines.len(), 100, "{mend}");
+    }
+
+    let stock = |last: Value| {
+        let mut stock: serde_json::Map<_, _> =
+            (0..200).map(|index| (format!("sku{index}"), json!(1))).collect();
+        stock.extend([("oak".to_owned(), last.clone()), ("ash".to_owned(), last)]);
+        json!({"data": stock})
+    };
+    for mend in ["{}", r#"{"oak": 7}"#, r#"{"data": {"oak": 7}}"#] {
+        let model = Scripted::new().json(stock(json!("seven"))).text(mend).json(stock(json!(7)));
+        let stock = agent(&model).ask::<BTreeMap<String, u8>>("Count it.").await.unwrap();
+        assert_eq!((stock.len(), stock["ash"]), (202, 7), "{mend}");
+    }
+}
+
+#[tokio::test]
+async fn values_are_not_asked_for_where_they_could_not_be_merged() {
+    #[response_schema]
+    struct Noted {
+        lines: Vec<Line>,
+        note: Value,
+    }
+    let noted = |quantity| json!({"lines": invoice(quantity)["lines"], "note": "1"});
+    let model = model_with(|profile| {
+        (profile.dialect, profile.reasoning_tied_to_prefix) = (Dialect::Anthropic, true)
+    });
+    let model = model.tool_call("Noted", noted(json!("seven"))).tool_call("Noted", noted(json!(7)));
+    let reply = agent(&model).ask::<Noted>("Read it.").mode(Mode::Tool).reply().await.unwrap();
+    assert!(!reply.attempts()[1].partial);
+    assert_eq!((reply.output.lines[99].quantity, &reply.output.note), (7, &json!(1)));
 }

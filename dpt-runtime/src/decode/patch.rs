@@ -3,13 +3,13 @@
 use std::ops::Range;
 use std::sync::Arc;
 
+use super::Reading;
 use super::align::{Aligner, Origin};
 use super::find::{Document, Grade, Subject};
 use super::names::Names;
 use super::path::Walk;
 use super::tape::{Note, end_of};
 use super::tree::Json;
-use super::{Problem, Reading, Rejection};
 use crate::dialect::Lowering;
 use crate::schema::{Contract, Field, Kind, Options, ShapeId, Struct};
 
@@ -96,18 +96,19 @@ impl Patch {
         })
     }
 
+    /// Whether values that are written under `lowering` can stand in the answer.
+    pub fn can_merge(&self, lowering: Lowering) -> bool {
+        // Other lowered forms can be told from the natural ones, but JSON in a string cannot.
+        lowering.any_as_text == self.lowering.any_as_text
+            || !self.contract.shapes.nodes.iter().any(|shape| matches!(shape.kind, Kind::Any))
+    }
+
     /// The rejected answer with the new values in it, as JSON to decode again the way it first was.
+    /// `None` unless every value was given, once.
     ///
     /// `lowering` is that of the patch's own schema. A whole new answer is given back as it is.
-    pub fn merge(&self, blocks: &[&str], lowering: Lowering) -> Result<String, Rejection> {
-        let refuse = |why: &str| Rejection::of(vec![Problem::whole(why)]);
+    pub fn merge(&self, blocks: &[&str], lowering: Lowering) -> Option<String> {
         let shapes = &self.contract.shapes;
-        // Other lowered forms can be told from the natural ones, but JSON in a string cannot.
-        if lowering.any_as_text != self.lowering.any_as_text
-            && shapes.nodes.iter().any(|shape| matches!(shape.kind, Kind::Any))
-        {
-            return Err(refuse("the corrections are in another dialect than the answer"));
-        }
         let text = blocks.concat();
         let document = Document::read(&text);
         let mut aligner = Aligner::new(shapes, lowering, true);
@@ -122,12 +123,14 @@ impl Patch {
             })
         });
         if let Some(merged) = values.and_then(|values| self.splice(values)) {
-            return Ok(merged);
+            return Some(merged);
         }
         let again = document.find(whole, &mut aligner);
+        // Some of the corrections can fit the type too, as a map or as a struct with defaults.
         let is_whole = again.grade == Grade::Attempt
+            && visible_bytes(&text[again.span]) > visible_bytes(&self.answer) / 2
             && again.answer.is_ok_and(|again| aligner.fits(again.json, self.root));
-        if is_whole { Ok(text) } else { Err(refuse("not every correction was given, once")) }
+        is_whole.then_some(text)
     }
 
     fn splice(&self, values: Json<'_>) -> Option<String> {
@@ -164,6 +167,10 @@ impl Gap {
         let lead = format!("{}:", serde_json::Value::from(key));
         Self { field, span, lead, trail: if is_last { "" } else { "," } }
     }
+}
+
+fn visible_bytes(text: &str) -> usize {
+    text.bytes().filter(|byte| !byte.is_ascii_whitespace()).count()
 }
 
 /// The smallest values of the text that hold all the problems, in the order of the tape.

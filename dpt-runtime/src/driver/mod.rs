@@ -52,27 +52,17 @@ impl Driver {
         loop {
             self.until_answer().await?;
             let run = &self.run;
-            let rejection = match run.answer() {
+            let rejection = match run.answer().and_then(|blocks| Ok((run.merge(&blocks)?, blocks)))
+            {
                 Err(rejection) => rejection,
-                Ok(blocks) => {
-                    let (merged, unmended) = match run.merge(&blocks) {
-                        Some(Ok(merged)) => (Some(merged), None),
-                        // The model may have sent the whole answer again instead.
-                        Some(Err(unmended)) => (None, Some(unmended)),
-                        None => (None, None),
-                    };
+                Ok((merged, blocks)) => {
                     if let (Some(sink), Some(merged)) = (&self.sink, &merged) {
                         sink.rewritten(merged);
                     }
                     let texts = merged.as_deref().map_or(blocks, |merged| vec![merged]);
                     match target.judge(&texts, run.answer_reading(), || run.context()).await? {
-                        Verdict::Valid(decoded) => {
-                            if let (Some(sink), Some(_)) = (&self.sink, &unmended) {
-                                sink.rewritten(&texts.concat());
-                            }
-                            return Ok((decoded, merged));
-                        }
-                        Verdict::Invalid(rejection) => unmended.unwrap_or(rejection),
+                        Verdict::Valid(decoded) => return Ok((decoded, merged)),
+                        Verdict::Invalid(rejection) => rejection,
                     }
                 }
             };

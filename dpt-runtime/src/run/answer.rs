@@ -21,11 +21,11 @@ impl Run {
     }
 
     /// When only some values were asked for: the earlier answer with `blocks` merged into it.
-    pub fn merge(&self, blocks: &[&str]) -> Option<Result<String, Rejection>> {
-        let Phase::Mend(mending) = &self.phase else { return None };
+    pub fn merge(&self, blocks: &[&str]) -> Result<Option<String>, Rejection> {
+        let Phase::Mend(mending) = &self.phase else { return Ok(None) };
         let merged = mending.patch.merge(blocks, mending.offer.lowering);
-        // The patch's own paths mean nothing to the user, and the first faults still stand.
-        Some(merged.map_err(|_| Rejection::of(mending.problems.clone())))
+        // Without every correction, the first faults still stand.
+        merged.map(Some).ok_or_else(|| Rejection::of(mending.problems.clone()))
     }
 
     pub fn answer_reading(&self) -> Reading<'_> {
@@ -140,6 +140,9 @@ impl Run {
             Mode::Tool => (patch.contract.standard(), profile.reasoning_tied_to_prefix),
             _ => (patch.contract.standard(), true),
         };
+        if !patch.can_merge(lowered.lowering) {
+            return None;
+        }
         let mut offer = super::Offer::from(lowered);
         if *mode == Mode::Tool {
             // The instructions name the answer tool, so it keeps its name.

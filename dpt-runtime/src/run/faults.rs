@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use super::{AttemptOutcome, Phase, Plan, Refusals, Run, budget, feedback};
 use crate::error::Remedy;
-use crate::{Error, ErrorKind, Mode, Problem, Result};
+use crate::{Error, ErrorKind, Mode, Problem, Result, Role};
 
 const FIRST_BACKOFF: Duration = Duration::from_millis(500);
 const LONGEST_BACKOFF: Duration = Duration::from_secs(8);
@@ -108,6 +108,8 @@ impl Run {
             (self.refusals, self.transport_retries, self.raised_limit) =
                 (Refusals::default(), 0, false);
             (self.unfinished, self.request.continuation, self.continues) = (None, None, false);
+            // Only its own model can go on from a paused turn.
+            while self.request.messages.pop_if(|last| last.role() == Role::Assistant).is_some() {}
             self.request.profile = Arc::clone(&self.current_route().profile);
             self.request.max_tokens = budget::first_limit(self.settings(), self.current_route());
             // These were meant for the first provider, and a header may be a credential.

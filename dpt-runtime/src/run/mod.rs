@@ -190,10 +190,7 @@ impl Run {
             return Err(feedback::PREMATURE_ANSWER.to_owned());
         }
         let settings = self.settings();
-        if !self.offers_tools()
-            || settings.tools.is_empty()
-            || settings.tool_choice == ToolChoice::None
-        {
+        if !self.takes_calls() {
             return Err("No tools can be called now. Give your answer.".to_owned());
         }
         match settings.tools.iter().zip(&self.plan.tools).find(|(tool, _)| tool.name() == call.name)

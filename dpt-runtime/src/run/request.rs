@@ -10,6 +10,8 @@ impl Run {
         let offers_tools = self.offers_tools();
         let tool_choice = self.tool_choice();
         let answer = self.answer_on_offer().map(|(mode, offer)| (mode, Arc::clone(&offer.wire)));
+        // A call of the answer tool would satisfy the server, and no tool would have run.
+        let withholds_answer = self.forces() && tool_choice == ToolChoice::Required;
         let request = &mut self.request;
 
         request.instructions.clone_from(&self.plan.instructions);
@@ -29,7 +31,7 @@ impl Run {
                 }
                 request.format = Some(wire);
             }
-            Some((Mode::Tool, wire)) => request.tools.push(wire),
+            Some((Mode::Tool, wire)) if !withholds_answer => request.tools.push(wire),
             None if self.plan.mode() == Some(Mode::Prompted) => {
                 request.instructions.clone_from(&self.setup.settings.instructions);
             }
@@ -51,15 +53,29 @@ impl Run {
         }
     }
 
+    /// Whether a call of the user's own tools is answered by running them.
+    pub(super) fn takes_calls(&self) -> bool {
+        let settings = self.settings();
+        self.offers_tools()
+            && !settings.tools.is_empty()
+            && settings.tool_choice != ToolChoice::None
+    }
+
+    /// Whether this is the round that the user's forced `tool_choice` holds for.
+    fn forces(&self) -> bool {
+        let forced =
+            matches!(self.settings().tool_choice, ToolChoice::Required | ToolChoice::Named(_));
+        forced && self.offers_tools() && !self.opened && self.plan.can_force
+    }
+
     fn tool_choice(&self) -> ToolChoice {
         let settings = self.settings();
         let offered =
             self.offers_tools() && !(settings.tools.is_empty() && settings.built_in.is_empty());
-        let forced = matches!(settings.tool_choice, ToolChoice::Required | ToolChoice::Named(_));
         let usable = offered && settings.tool_choice != ToolChoice::None;
         let answer_tool = self.answer_on_offer().filter(|(mode, _)| *mode == Mode::Tool);
 
-        if usable && forced && !self.opened && self.plan.can_force {
+        if self.forces() {
             return settings.tool_choice.clone();
         }
         match (answer_tool, &self.phase) {

@@ -28,7 +28,9 @@ impl Run {
         separate_thinking(&mut parts);
         name_calls(&mut parts, self.request.messages.len());
         self.record.add_reasoning(&parts);
-        self.record.citations.extend(citations);
+        if matches!(finish, Finish::Stop | Finish::Paused) {
+            self.record.citations.extend(citations);
+        }
         let message = Message::with_replay(Role::Assistant, parts, replay);
         if let Some(attempt) = self.record.attempts.last_mut() {
             attempt.message = Some(message.clone());
@@ -99,9 +101,16 @@ impl Run {
             .answer_on_offer()
             .zip(self.plan.answer_tool())
             .map(|((_, offer), _)| &offer.wire.name);
-        if message.tool_calls().any(|call| Some(&call.name) != answer_tool) {
+        let other = message.tool_calls().find(|call| Some(&call.name) != answer_tool);
+        if let Some(name) = other.map(|call| feedback::clip(&call.name, 64).into_owned()) {
             let calls: Vec<ToolCall> = message.tool_calls().cloned().collect();
-            self.settle_attempt(AttemptOutcome::ToolCalls, &[]);
+            if self.takes_calls() {
+                self.settle_attempt(AttemptOutcome::ToolCalls, &[]);
+            } else {
+                // Only an answer could come now, so this is a wrong one, and `retries` bounds it.
+                let problem = format!("the reply calls `{name}`, which is not on offer");
+                self.spend_reask(Rejection::of(vec![Problem::whole(problem)]))?;
+            }
             // No tool is run whose result could not be sent.
             self.check_limits(calls.len())?;
             self.tool_calls += calls.len() as u64;
