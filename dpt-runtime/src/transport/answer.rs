@@ -109,7 +109,12 @@ impl<'a> Answer<'a> {
     }
 
     /// The next event, if all of it has arrived.
+    #[inline]
     pub fn buffered_frame(&mut self) -> Result<Option<Frame>> {
+        if self.events().is_dry() { Ok(None) } else { self.cut_frame() }
+    }
+
+    fn cut_frame(&mut self) -> Result<Option<Frame>> {
         let frame = self.events().next().map_err(|fault| self.faulty(fault))?;
         Ok(frame.map(|frame| self.hide(frame)))
     }

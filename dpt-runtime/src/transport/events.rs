@@ -76,6 +76,11 @@ impl Events {
         self.has_ended
     }
 
+    /// Whether [`Self::next`] would find nothing, which is how each chunk of a stream ends.
+    pub fn is_dry(&self) -> bool {
+        self.unread.is_empty() && !self.has_ended
+    }
+
     /// Takes the next chunk, or `None` at the end, once [`Self::next`] has run dry.
     pub fn feed(&mut self, chunk: Option<Bytes>) -> Result<(), Fault> {
         let Some(mut chunk) = chunk else {

@@ -15,8 +15,22 @@ pub(crate) const MASK: &str = "[redacted]";
 const SHORTEST_IN_ERRORS: usize = 6;
 /// A shorter key may be a word, and hiding a word that the model wrote would change its answer.
 const SHORTEST_IN_ANSWERS: usize = 12;
+/// The longest needle that a `Finder` searches for with vector instructions alone.
+const SOUGHT: usize = 32;
 
-pub(super) struct Secrets(Vec<Finder<'static>>);
+pub(super) struct Secrets(Vec<Secret>);
+
+struct Secret {
+    bytes: Vec<u8>,
+    start: Finder<'static>,
+}
+
+impl Secret {
+    fn new(text: &str) -> Self {
+        let start = Finder::new(&text.as_bytes()[..text.len().min(SOUGHT)]).into_owned();
+        Self { bytes: text.into(), start }
+    }
+}
 
 impl Secrets {
     pub fn new(key: Option<&str>, url: &Url) -> Self {
@@ -27,20 +41,20 @@ impl Secrets {
     }
 
     fn of<'a>(secrets: impl Iterator<Item = &'a str>) -> Self {
-        Self(secrets.map(|secret| Finder::new(secret).into_owned()).collect())
+        Self(secrets.map(Secret::new).collect())
     }
 
     /// For the text of an error.
     pub fn hide(&self, text: String) -> String {
-        self.at_least(SHORTEST_IN_ERRORS).fold(text, |text, secret| replace(text, secret.needle()))
+        self.at_least(SHORTEST_IN_ERRORS).fold(text, |text, secret| replace(text, &secret.bytes))
     }
 
     /// For a successful body. It is only searched, unless it has a secret or a rare escape in it.
     pub fn hide_in_answer(&self, text: String) -> String {
         self.at_least(SHORTEST_IN_ANSWERS).fold(text, |text, secret| {
             let bytes = text.as_bytes();
-            let is_suspect = secret.find(bytes).is_some() || may_escape(bytes, secret.needle());
-            if is_suspect { replace(text, secret.needle()) } else { text }
+            let is_suspect = secret.start.find(bytes).is_some() || may_escape(bytes, &secret.bytes);
+            if is_suspect { replace(text, &secret.bytes) } else { text }
         })
     }
 
@@ -61,8 +75,8 @@ impl Secrets {
         }
     }
 
-    fn at_least(&self, length: usize) -> impl Iterator<Item = &Finder<'static>> {
-        self.0.iter().filter(move |secret| secret.needle().len() >= length)
+    fn at_least(&self, length: usize) -> impl Iterator<Item = &Secret> {
+        self.0.iter().filter(move |secret| secret.bytes.len() >= length)
     }
 }
 
