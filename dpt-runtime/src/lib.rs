@@ -1,97 +1,99 @@
 //! Typed output from language models: annotate a type, ask, get a checked value.
-
-// The parts land one by one; this goes when the last is wired in.
-#![allow(dead_code, unused_imports)]
+//!
+//! ```no_run
+//! use dpt::{Agent, response_schema};
+//!
+//! /// A product review, scored.
+//! #[response_schema]
+//! struct Review {
+//!     #[field(min = 1, max = 5, clamp)]
+//!     stars: u8,
+//!     /// What went wrong, if anything.
+//!     complaints: Vec<String>,
+//! }
+//!
+//! #[tokio::main]
+//! async fn main() -> dpt::Result<()> {
+//!     let agent = Agent::new("anthropic/claude-sonnet-5-6")?;
+//!     let review = agent.ask::<Review>("Lovely lamp, but the cord is short.").await?;
+//!     println!("{} stars: {:?}", review.stars, review.complaints);
+//!     Ok(())
+//! }
+//! ```
+//!
+//! | To | See |
+//! |---|---|
+//! | describe an answer | [`macro@response_schema`], [`Cited`] |
+//! | ask for one | [`Agent`], [`Ask`], [`Reply`], [`Error`] |
+//! | offer tools | [`macro@tool`], [`DynamicTool`] |
+//! | watch an answer arrive | [`stream`] |
+//! | ask for thousands | [`bulk`] |
+//! | read text that you already have | [`parse`] |
+//! | test your program | [`testing`] |
+//! | bring your own model | [`model`] |
+//!
+//! The manual is in the repository's `docs` folder.
 
 // Generated code names `::dpt`, also in this crate's own tests.
 extern crate self as dpt;
 
-mod agent;
-mod ask;
-mod batch;
 pub mod bulk;
-mod codec;
-
-mod decode;
-
-mod dialect;
-
-mod driver;
-#[cfg(feature = "dynamic")]
-mod dynamic;
-
-mod error;
-
-mod function;
-
 #[cfg(feature = "journal")]
 pub mod journal;
-
-#[cfg(feature = "local")]
-mod local;
-
-#[cfg(doctest)]
-mod manual;
-#[cfg(feature = "mcp")]
-mod mcp;
-
-mod message;
-
 pub mod model;
-
-mod provider;
-
-mod reply;
-mod run;
-
-mod schema;
-mod settings;
-
-pub mod testing;
-
-mod tool;
-mod transport;
-
 pub mod stream;
-
-mod usage;
+pub mod testing;
 
 #[doc(hidden)]
 #[path = "private.rs"]
 pub mod __private;
 
+mod agent;
+mod ask;
+mod batch;
+mod codec;
+mod decode;
+mod dialect;
+mod driver;
+#[cfg(feature = "dynamic")]
+mod dynamic;
+mod error;
+mod function;
+#[cfg(feature = "local")]
+mod local;
+#[cfg(doctest)]
+mod manual;
+#[cfg(feature = "mcp")]
+mod mcp;
+mod message;
+mod provider;
+mod reply;
+mod run;
+mod schema;
+mod settings;
+mod tool;
+mod transport;
+mod usage;
+
 pub use agent::{Agent, AgentBuilder, ModelSource};
 pub use ask::{Ask, PendingReply, parse, parse_async};
-
 pub use bulk::AskMany;
-
 pub use decode::{Cited, Problem, Repair, Source};
-
+pub use dpt_macros::{dependency, response_schema, tool};
 #[cfg(feature = "dynamic")]
 pub use dynamic::Foreign;
-
 pub use error::{Error, ErrorKind, Result};
-
 pub use function::{Abort, Context, Tool};
-
 #[cfg(feature = "mcp")]
 pub use mcp::McpServer;
-
 pub use message::{Attachment, Message, Part, Role, ToolCall, ToolResult};
-
 pub use model::{BuiltIn, Cache, Citation, Effort, Model, Profile, ToolChoice};
-
 pub use reply::Reply;
 pub use run::{Attempt, AttemptOutcome};
-
 pub use schema::{MapKey, ResponseSchema, Typed, schema};
-
-pub use dpt_macros::{dependency, response_schema, tool};
-
 pub use settings::{Limits, Mode, Prices};
 pub use stream::{AnswerStream, Event, Partial};
 pub use tool::{Approval, DynamicTool, PendingCall};
-
 pub use usage::Usage;
 
 #[cfg(feature = "progress")]

@@ -86,7 +86,7 @@ impl Notes {
 }
 
 /// Takes the [`Delta`]s of a response.
-#[derive(Debug, Default)]
+#[derive(Debug)]
 pub struct Sink(Mutex<State>);
 
 #[derive(Debug, Default)]
@@ -97,6 +97,10 @@ struct State {
 }
 
 impl Sink {
+    pub(crate) fn new() -> Self {
+        Self(Mutex::default())
+    }
+
     /// Hands over one piece. This never waits.
     pub fn push(&self, delta: Delta<'_>) {
         let State { notes, shown, .. } = &mut *self.state();

@@ -18,6 +18,7 @@ pub(crate) struct Record {
     /// The whole answer, when `body` is only the values that were merged into it.
     pub merged: Option<String>,
     /// The form that the whole answer is written in.
+    #[cfg_attr(not(feature = "journal"), expect(dead_code))]
     pub lowering: Lowering,
 }
 

@@ -30,7 +30,7 @@ pub use bridge::{foreign_shape, json_schema};
 pub use contract::schema;
 pub(crate) use contract::{Contract, Overrides};
 pub use form::Form;
-pub(crate) use naming::{check_name, legal_name};
+pub(crate) use naming::legal_name;
 pub use rules::{Bound, Rules};
 pub use shape::{Enum, Field, Kind, Shape, ShapeId, Shapes, Struct, Tagging, Variant};
 pub use spec::{FieldSpec, Layout, RuleSpec, VariantSpec, example};

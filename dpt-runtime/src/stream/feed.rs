@@ -50,7 +50,7 @@ pub(super) enum Progress {
 
 impl<T, D: 'static> Feed<T, D> {
     pub fn new<S: ResponseSchema<Output = T>>(ask: Ask<S, D>) -> Self {
-        let sink = Arc::new(Sink::default());
+        let sink = Arc::new(Sink::new());
         let driver = Some(ask.drive(Some(Arc::clone(&sink))));
         let follower = Follower::new(S::OPTIONS.plain_text);
         let alarm = Arc::new(Alarm { rung: AtomicBool::new(true), consumer: AtomicWaker::new() });

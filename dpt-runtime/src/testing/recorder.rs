@@ -65,7 +65,7 @@ impl Recorder {
 
     /// Streams to `sink`, and keeps each piece.
     async fn tap(&self, request: &Request, sink: &Sink) -> (Result<Response>, Vec<Piece>) {
-        let (tap, mut notes, mut pieces) = (Sink::default(), Notes::default(), Vec::new());
+        let (tap, mut notes, mut pieces) = (Sink::new(), Notes::default(), Vec::new());
         let mut responding = self.model.respond(request, Some(&tap));
         loop {
             let progress = poll_fn(|context| {

@@ -4,7 +4,7 @@ use crate::codec::history::{Entry, Item, turns};
 use crate::codec::json::{Writer, object_or_empty};
 use crate::codec::settings::level;
 use crate::codec::{Codec, Draft, media, openai};
-use crate::message::{Content, Source};
+use crate::message::Source;
 use crate::model::Request;
 use crate::{BuiltIn, Result, Role, ToolChoice};
 

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use serde_json::{Map, Value};
 
 use crate::decode::Values;
-use crate::schema::{Form, Kind, MapKey, Options, Rules, Shape, ShapeId, Shapes, Typed, build};
+use crate::schema::{Form, Kind, Options, Rules, Shape, ShapeId, Shapes, Typed, build};
 use crate::stream::{Entries, Leaf};
 
 macro_rules! scalar {
