@@ -28,6 +28,5 @@ pub use std::option::Option::{self, None, Some};
 pub use std::primitive::{bool, f64, i128, str, usize};
 pub use std::result::Result::Ok;
 pub use std::string::String;
-pub use std::vec::Vec;
 
 pub type Name = std::borrow::Cow<'static, str>;

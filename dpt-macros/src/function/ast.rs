@@ -4,9 +4,10 @@ use proc_macro2::TokenStream;
 use serde_derive_internals::name::Name;
 use serde_derive_internals::ungroup;
 use syn::ext::IdentExt;
+use syn::spanned::Spanned;
 use syn::{
     Attribute, Expr, FnArg, Ident, ItemFn, LitStr, Meta, Pat, PatType, Path, ReturnType, Type,
-    TypeSlice, parse_quote,
+    TypeSlice, parse_quote, parse_quote_spanned,
 };
 
 use crate::attr::{self, OptionList};
@@ -207,13 +208,21 @@ impl<'a> Parameter<'a> {
         let optional = syntax::type_arguments(self.ty).next();
         let optional = optional.filter(|_| syntax::is_named(self.ty, "Option"));
         let Type::Reference(reference) = ungroup(optional.unwrap_or(self.ty)) else { return None };
+        let span = self.ty.span();
         let owned: Type = match ungroup(&reference.elem) {
             _ if reference.mutability.is_some() || reference.lifetime.is_some() => return None,
-            Type::Slice(TypeSlice { elem, .. }) => parse_quote!(__dpt::Vec<#elem>),
-            text if syntax::is_named(text, "str") => parse_quote!(__dpt::String),
+            Type::Slice(TypeSlice { elem, .. }) => {
+                parse_quote_spanned!(span=> ::std::vec::Vec<#elem>)
+            }
+            text if syntax::is_named(text, "str") => {
+                parse_quote_spanned!(span=> ::std::string::String)
+            }
             _ => return None,
         };
-        Some(if optional.is_some() { parse_quote!(__dpt::Option<#owned>) } else { owned })
+        Some(match optional {
+            Some(_) => parse_quote_spanned!(span=> ::core::option::Option<#owned>),
+            None => owned,
+        })
     }
 
     /// The type that the model writes.
