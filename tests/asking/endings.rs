@@ -180,3 +180,12 @@ async fn a_discarded_response_leaves_no_citation() {
     let urls: Vec<_> = reply.citations().iter().map(|citation| &citation.url).collect();
     assert_eq!(urls, ["https://b.example"]);
 }
+
+#[tokio::test]
+async fn a_cut_off_with_no_counts_invents_none() {
+    for text in ["", "The city is"] {
+        let model = Scripted::new().text(text).finish(Finish::Length).usage(0, 0);
+        let error = agent(&model).run("Where?").await.unwrap_err().to_string();
+        assert!(error.contains("the server's") && !error.contains('0'), "{error}");
+    }
+}

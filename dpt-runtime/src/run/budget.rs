@@ -86,6 +86,7 @@ impl Run {
             (Some(limit), Some(cap)) => format!("{limit} of {cap}"),
             (None, Some(most)) | (Some(most), None) if written == 0 => format!("{most} of {most}"),
             (None, Some(most)) | (Some(most), None) => format!("{written} of {most}"),
+            (None, None) if written == 0 => "the server's limit on".to_owned(),
             (None, None) => written.to_string(),
         };
         let at_cap = cap.is_some_and(|cap| limit.is_none_or(|limit| limit >= cap));
@@ -98,10 +99,13 @@ impl Run {
             (true, false) => "raise it, lower `reasoning`, narrow the schema or split the input",
         };
         let message = if empty {
-            let limit = limit.or(cap).map_or(written, u64::from);
-            format!(
-                "`{model}` sent no answer: max_tokens={limit} ran out before any content ({numbers} output tokens); {advice}"
-            )
+            let spent = match limit.or(cap).map_or(written, u64::from) {
+                0 => "the server's default max_tokens ran out before any content".to_owned(),
+                limit => format!(
+                    "max_tokens={limit} ran out before any content ({numbers} output tokens)"
+                ),
+            };
+            format!("`{model}` sent no answer: {spent}; {advice}")
         } else {
             tracing::warn!(model, "the answer was truncated at {numbers} output tokens");
             format!("the answer from `{model}` was truncated at {numbers} output tokens; {advice}")
