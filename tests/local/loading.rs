@@ -1,4 +1,5 @@
 use dpt::{Agent, ErrorKind};
+use serde_json::{Value, json};
 
 use crate::asking::Paint;
 use crate::tiny::{self, Files};
@@ -60,4 +61,32 @@ fn a_name_that_is_no_folder_and_no_repository_fails_at_once() {
     for name in ["local/", "local/smol", "local/./missing", "local/org/name?x", "local/a/b/c"] {
         assert_eq!(Agent::new(name).unwrap_err().kind(), ErrorKind::Config, "{name}");
     }
+}
+
+#[tokio::test]
+async fn a_tokenizer_that_adds_a_space_does_not_upset_the_grammar() {
+    let files = edited("tokenizer.json", |text| {
+        let mut tokenizer: Value = serde_json::from_str(text).unwrap();
+        let spelling = |byte| if byte == b' ' { "▁".into() } else { format!("<0x{byte:02X}>") };
+        let replace =
+            |from, to| json!({"type": "Replace", "pattern": {"String": from}, "content": to});
+        tokenizer["model"]["vocab"] = (0..=255).map(|byte| (spelling(byte), byte)).collect();
+        tokenizer["model"]["byte_fallback"] = true.into();
+        tokenizer["pre_tokenizer"] = Value::Null;
+        tokenizer["normalizer"] = json!({"type": "Sequence",
+            "normalizers": [{"type": "Prepend", "prepend": "▁"}, replace(" ", "▁")]});
+        tokenizer["decoder"] =
+            json!({"type": "Sequence", "decoders": [replace("▁", " "), {"type": "ByteFallback"}]});
+        tokenizer.to_string()
+    });
+    assert_eq!(ask(&files).await.unwrap().code.len(), 4);
+}
+
+#[tokio::test]
+async fn files_saved_with_a_byte_order_mark_load() {
+    let mut files = tiny::files(2);
+    for (_, bytes) in files.iter_mut().filter(|(name, _)| name.ends_with(".json")) {
+        bytes.splice(..0, "\u{FEFF}".bytes());
+    }
+    assert_eq!(ask(&files).await.unwrap(), ask(&tiny::files(2)).await.unwrap());
 }

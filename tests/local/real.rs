@@ -1,6 +1,6 @@
 //! The default model. These check the shape of its answers, not its judgement.
 
-use dpt::{Agent, Limits, ToolChoice, response_schema, tool};
+use dpt::{Agent, ErrorKind, Limits, ToolChoice, response_schema, tool};
 
 const MODEL: &str = "local/HuggingFaceTB/SmolLM2-360M-Instruct";
 
@@ -50,4 +50,23 @@ async fn it_calls_a_tool_and_then_gives_a_typed_answer() {
         agent.ask::<i64>("Add 4 and 9.").limits(Limits::new().requests(6)).reply().await.unwrap();
     assert_eq!(reply.messages()[1].tool_calls().next().unwrap().name, "add");
     assert!(reply.usage().requests >= 2);
+}
+
+/// llama.cpp is an independent implementation of the same network, template and tokenizer.
+#[tokio::test]
+#[ignore = "needs the embedded model, and llama.cpp at DPT_LLAMA_URL"]
+async fn it_writes_what_llama_cpp_writes() {
+    let url = std::env::var("DPT_LLAMA_URL").unwrap();
+    let llama = Agent::builder("llamacpp/any").base_url(format!("{url}/v1")).temperature(0.0);
+    // Long enough to be read in two batches.
+    let filler = "The order left the warehouse on a wet morning. ".repeat(26);
+    let prompt = format!("{filler}\n\nWrite the letters from A to Z, separated by commas.");
+    let mut seen = Vec::new();
+    for builder in [Agent::builder(MODEL), llama] {
+        let agent = builder.instructions("Be brief.").max_tokens(12).build().unwrap();
+        let cut = agent.ask::<String>(&prompt).await.unwrap_err();
+        assert_eq!(cut.kind(), ErrorKind::Truncated, "{cut}");
+        seen.push((cut.usage().input_tokens, cut.body().unwrap().to_owned()));
+    }
+    assert_eq!(seen[0], seen[1]);
 }

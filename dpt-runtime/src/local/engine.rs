@@ -7,7 +7,7 @@ use llguidance::ParserFactory;
 use llguidance::toktrie::{InferenceCapabilities, TokEnv};
 
 use super::config::Config;
-use super::files::{Files, Source, read_json, unusable};
+use super::files::{Files, Source, read_json, read_text, unusable};
 use super::llama::{Llama, Memory};
 use super::template::Template;
 use super::vocabulary::Vocabulary;
@@ -31,10 +31,11 @@ impl Engine {
         let config = Config::new(read_json(&path)?).map_err(unusable(&path))?;
         let template = Template::load(&mut files)?;
         let tokenizer = files.find(&["tokenizer.json"])?;
+        let tokenizer_json = read_text(&tokenizer)?;
         let weights = Weights::open(&mut files)?;
 
         let (llama, vocabulary) = std::thread::scope(|scope| {
-            let vocabulary = scope.spawn(|| Vocabulary::load(&tokenizer, &config, &template));
+            let vocabulary = scope.spawn(|| Vocabulary::load(&tokenizer_json, &config, &template));
             (Llama::load(&config, weights), vocabulary.join())
         });
         let vocabulary = vocabulary.unwrap_or_else(|panic| resume_unwind(panic));

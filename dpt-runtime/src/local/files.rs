@@ -81,9 +81,14 @@ impl Files {
     }
 }
 
-pub(super) fn read_json<T: DeserializeOwned>(path: &Path) -> Result<T> {
+/// Without the byte order mark that some editors add.
+pub(super) fn read_text(path: &Path) -> Result<String> {
     let text = std::fs::read_to_string(path).map_err(unusable(path))?;
-    serde_json::from_str(text.trim_start_matches('\u{FEFF}')).map_err(unusable(path))
+    Ok(text.strip_prefix('\u{FEFF}').map(str::to_owned).unwrap_or(text))
+}
+
+pub(super) fn read_json<T: DeserializeOwned>(path: &Path) -> Result<T> {
+    serde_json::from_str(&read_text(path)?).map_err(unusable(path))
 }
 
 /// Turns a fault in one of the model's files into an error that names the file.

@@ -15,6 +15,8 @@ mod outline;
 mod output;
 mod prompt;
 mod template;
+#[cfg(test)]
+mod tests;
 mod vocabulary;
 mod weights;
 mod worker;

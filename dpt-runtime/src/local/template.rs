@@ -7,7 +7,7 @@ use minijinja::{Environment, ErrorKind, context};
 use serde_json::Value;
 
 use super::Fault;
-use super::files::{Files, read_json, unusable};
+use super::files::{Files, read_json, read_text, unusable};
 use super::prompt::Turn;
 use super::vocabulary::Vocabulary;
 use crate::Result;
@@ -37,7 +37,7 @@ impl Template {
             Some(source) => source.to_owned(),
             None => {
                 path = files.find(&["chat_template.jinja"])?;
-                std::fs::read_to_string(&path).map_err(unusable(&path))?
+                read_text(&path)?.replace("\r\n", "\n")
             }
         };
         let tokens = config.iter().filter(|(name, _)| name.ends_with("_token"));

@@ -1,7 +1,5 @@
 //! Text to tokens and back.
 
-use std::path::Path;
-
 use llguidance::toktrie::{TokRxInfo, TokTrie, TokenizerEnv};
 use tokenizers::Tokenizer;
 
@@ -19,9 +17,8 @@ pub(super) struct Vocabulary {
 }
 
 impl Vocabulary {
-    pub fn load(path: &Path, config: &Config, template: &Template) -> Result<Self, Fault> {
-        let json = std::fs::read(path)?;
-        let mut tokenizer = Tokenizer::from_bytes(&json)?;
+    pub fn load(json: &str, config: &Config, template: &Template) -> Result<Self, Fault> {
+        let mut tokenizer = Tokenizer::from_bytes(json)?;
         tokenizer.with_padding(None).with_truncation(None)?.set_encode_special_tokens(true);
 
         let added = tokenizer.get_added_tokens_decoder().into_iter();
@@ -36,8 +33,7 @@ impl Vocabulary {
         let stops: Vec<_> = stops.filter(|&id| (id as usize) < config.vocab_size).collect();
         let stop = *stops.first().ok_or("the model names no token that ends a turn")?;
 
-        let mut bytes =
-            llguidance::token_bytes_from_tokenizer_json(&serde_json::from_slice(&json)?)?;
+        let mut bytes = llguidance::token_bytes_from_tokenizer_json(&serde_json::from_str(json)?)?;
         // Networks pad their vocabulary to a round size.
         bytes.resize(config.vocab_size, Vec::new());
         let trie = TokTrie::from(&TokRxInfo::new(u32::try_from(bytes.len())?, stop), &bytes);
