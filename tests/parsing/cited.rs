@@ -55,6 +55,14 @@ async fn a_number_has_to_occur_in_its_quote() {
         ("10-20", 20.0, true),
         ("10-20", -20.0, false),
         ("seven", 7.0, false),
+        ("p=.05", 0.05, true),
+        ("p=.05", 5.0, false),
+        ("1e5", 100_000.0, true),
+        ("1.5e-3", 0.0015, true),
+        ("1.5e-3", 1.5, false),
+        ("1.5e-3", 3.0, false),
+        ("Bolt,2,19.99", 19.99, true),
+        ("Bolt,2,19.99", 99.0, false),
     ];
     for (quote, value, backs) in cases {
         let found = cite::<f64>(&format!("Total: {quote} due"), quote, json!(value)).await;
@@ -68,6 +76,12 @@ async fn a_quote_cannot_cut_a_number_or_a_word_to_fit() {
     assert!(cite::<u32>("Total 1234", "Total 12", json!(12)).await.is_err());
     assert!(cite::<u32>("Rows 1 2", "Rows 12", json!(12)).await.is_err());
     assert!(cite::<String>("Ref INV-1234", "INV-123", json!("INV-123")).await.is_err());
+    for (text, part) in
+        [("Renée", "Ren"), ("Иванов", "Иван"), ("1,234.00", "234.00"), ("v1.25", "v1")]
+    {
+        assert!(cite::<String>(text, text, json!(part)).await.is_err(), "{part}");
+    }
+    assert!(cite::<String>("東京都,17,40021", "東京都,17,40021", json!("40021")).await.is_ok());
     assert!(cite::<String>("From Anna", "From Anna", json!("Bo")).await.is_err());
     assert_eq!(
         cite::<String>("Anna and Ann", "Ann", json!("Ann")).await.unwrap().span,

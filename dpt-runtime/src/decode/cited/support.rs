@@ -56,17 +56,31 @@ fn has_text(text: &str, span: Range<usize>, value: &str) -> bool {
     let (quote, needle) = (&text[span.clone()], Folded::of(value).bytes);
     let folded = Folded::of(quote);
     let splits_word = |at: usize| {
-        let (before, after) = text.as_bytes().split_at(span.start + at);
-        let after_escape = matches!(before, [.., b'\\', _]);
-        before.last().zip(after.first()).is_some_and(|(before, after)| {
-            before.is_ascii_digit() && after.is_ascii_digit()
-                || before.is_ascii_alphabetic() && after.is_ascii_alphabetic() && !after_escape
-        })
+        let (before, after) = text.split_at(span.start + at);
+        // Scripts without letter case mostly have no spaces between words either.
+        let is_cased = |letter: char| letter.is_lowercase() || letter.is_uppercase();
+        let after_escape = matches!(before.as_bytes(), [.., b'\\', _]);
+        before.ends_with(is_cased) && after.starts_with(is_cased) && !after_escape
+            || splits_number(text.as_bytes(), before.len())
     };
     needle.is_empty()
         || memmem::find_iter(&folded.bytes, &needle).any(|at| {
             let found = folded.unfold(at..at + needle.len(), quote);
             !splits_word(found.start) && !splits_word(found.end)
+        })
+}
+
+/// Whether an offset is between two digits, or beside a decimal point or a thousands separator.
+fn splits_number(text: &[u8], at: usize) -> bool {
+    let joins_digits = |at: usize| {
+        let digits = text[at..].iter().skip(1).take(4).take_while(|byte| byte.is_ascii_digit());
+        text[..at].last().is_some_and(u8::is_ascii_digit)
+            && matches!((text.get(at), digits.count()), (Some(b'.'), 1..) | (Some(b','), 3))
+    };
+    at > 0
+        && text.get(at).is_some_and(|next| {
+            next.is_ascii_digit() && (text[at - 1].is_ascii_digit() || joins_digits(at - 1))
+                || joins_digits(at)
         })
 }
 
@@ -112,10 +126,14 @@ fn has_number(text: &str, span: Range<usize>, value: Decimal) -> bool {
 
 fn reads_as(text: &str, span: Range<usize>, value: Decimal) -> bool {
     let (mut before, digits, after) = (&text[..span.start], &text[span.clone()], &text[span.end..]);
+    let mantissa = before.strip_suffix(['+', '-']).unwrap_or(before).strip_suffix(['e', 'E']);
+    if mantissa.is_some_and(|rest| rest.ends_with(|letter: char| letter.is_ascii_digit())) {
+        return false;
+    }
     let is_fraction = before.strip_suffix('.').is_some_and(|rest| {
         rest.chars()
             .next_back()
-            .is_none_or(|letter| letter.is_whitespace() || "$€£(-".contains(letter))
+            .is_none_or(|letter| !letter.is_alphanumeric() && !".)]".contains(letter))
     });
     let readings: Vec<String> = if is_fraction {
         before = &before[..before.len() - 1];
@@ -135,12 +153,25 @@ fn reads_as(text: &str, span: Range<usize>, value: Decimal) -> bool {
     if if value.negative { !may_be_negative } else { has_minus } {
         return false;
     }
-    let equals = |digits: &str| Decimal::parse(digits) == Some(value.magnitude());
+    let exponent = exponent(after);
+    let equals =
+        |digits: &str| Decimal::parse(&format!("{digits}{exponent}")) == Some(value.magnitude());
     if readings.is_empty() && !digits.contains(' ') {
         // A date, a version or a list: each part is a number of its own.
-        return digits.split(|letter: char| !letter.is_ascii_digit()).any(equals);
+        return digits.split(',').any(|part| match part.matches('.').count() {
+            1 => equals(part),
+            _ => part.split(|letter: char| !letter.is_ascii_digit()).any(equals),
+        });
     }
     readings.iter().any(|reading| equals(reading))
+}
+
+/// The exponent, such as `e-3`, that the text after a number starts with.
+fn exponent(after: &str) -> &str {
+    let Some(signed) = after.strip_prefix(['e', 'E']) else { return "" };
+    let digits = signed.strip_prefix(['+', '-']).unwrap_or(signed);
+    let rest = digits.trim_start_matches(|letter: char| letter.is_ascii_digit());
+    if rest.len() == digits.len() { "" } else { &after[..after.len() - rest.len()] }
 }
 
 /// The digits without their grouping, if they make a number that has `point` as its decimal mark.
