@@ -49,11 +49,21 @@ impl Problem {
 
 impl std::fmt::Display for Problem {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        if !self.path.is_empty() {
-            write!(f, "at `{}`: ", self.path)?;
-        }
-        f.write_str(&self.message)
+        write_at(f, &self.path, &self.message)
     }
+}
+
+impl std::fmt::Display for Repair {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write_at(f, &self.path, &self.message)
+    }
+}
+
+fn write_at(f: &mut std::fmt::Formatter<'_>, path: &str, message: &str) -> std::fmt::Result {
+    if !path.is_empty() {
+        write!(f, "at `{path}`: ")?;
+    }
+    f.write_str(message)
 }
 
 /// A change that dpt made to an answer: a repair or a clamp.
