@@ -195,7 +195,7 @@ impl<'t> Json<'t> {
         let slots =
             tree.encoded.get_or_init(|| tree.arena.nodes.iter().map(|_| OnceCell::new()).collect());
         let inner = slots[self.index as usize].get_or_init(|| {
-            let text = self.text();
+            let text = unfenced(self.text());
             let arena = read::whole(text, false).or_else(|_| read::whole(text, true)).ok()?;
             Some(Box::new(Tree {
                 text: Cow::Owned(text.to_owned()),
@@ -209,7 +209,7 @@ impl<'t> Json<'t> {
 
     /// Whether this is a string that starts the way an array or an object does.
     pub fn looks_encoded(self) -> bool {
-        self.is_string() && self.text().trim_start().starts_with(['{', '['])
+        self.is_string() && unfenced(self.text()).trim_start().starts_with(['{', '['])
     }
 
     /// Whether both say the same, however they are quoted and spaced.
@@ -230,6 +230,12 @@ impl<'t> Json<'t> {
                 }
             })
     }
+}
+
+/// What is inside a text that is one fence of JSON; any other text as it is.
+fn unfenced(text: &str) -> &str {
+    let inside = text.strip_prefix("```json").and_then(|rest| rest.trim_end().strip_suffix("```"));
+    inside.unwrap_or(text)
 }
 
 /// What a problem says was found.

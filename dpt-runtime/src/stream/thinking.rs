@@ -2,10 +2,7 @@
 
 use std::mem::take;
 
-use crate::decode::thinking::{Tag, closing_tags};
-
-/// No think-tag is longer.
-const MAX_TAG: usize = 16;
+use crate::decode::thinking::{Tag, unfinished_tag};
 
 pub(super) enum Piece<'a> {
     Text(&'a str),
@@ -87,7 +84,7 @@ impl Thinking {
 
     fn inside(&mut self, text: &str, tag: Tag, emit: &mut Emit<'_>) {
         let text = take(&mut self.held) + text;
-        let closing = closing_tags(&text).find(|(_, closing)| closing.name == tag.name);
+        let closing = tag.end_in(&text);
         let open_end = || unfinished_tag(&text).unwrap_or(text.len());
         let end = closing.map_or_else(open_end, |(at, _)| at);
         let after = end + closing.map_or(0, |(_, closing)| closing.length);
@@ -102,11 +99,4 @@ impl Thinking {
         self.state = if tag.holds_reasoning() { State::Closed } else { State::Text };
         self.split(&text[after..], emit);
     }
-}
-
-/// Where a tag starts that the text may end in the middle of.
-fn unfinished_tag(text: &str) -> Option<usize> {
-    let tail = text.bytes().rev().take(MAX_TAG);
-    let name = tail.take_while(|&byte| byte.is_ascii_alphabetic() || byte == b'/').count();
-    (text.len() - name).checked_sub(1).filter(|&at| text.as_bytes()[at] == b'<')
 }

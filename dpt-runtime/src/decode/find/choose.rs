@@ -57,9 +57,12 @@ impl<'t> Chooser<'_, 't> {
 
     pub fn choose(&mut self, candidates: &[Candidate]) -> Found<'t> {
         let (mut weak, mut last, mut rival) = (None, None, None);
-        for candidate in candidates.iter().rev() {
+        for (index, candidate) in candidates.iter().enumerate().rev() {
             let Some(contender) = self.weigh(candidate) else { continue };
             match contender.claim {
+                Claim::Weak if last.is_none() && self.is_correction(&candidates[..=index]) => {
+                    return self.found(Contender { claim: Claim::Firm, ..contender });
+                }
                 Claim::Weak => _ = weak.get_or_insert(contender),
                 Claim::Firm if last.is_none() => return self.found(contender),
                 Claim::Firm => {
@@ -76,6 +79,14 @@ impl<'t> Chooser<'_, 't> {
                 last.or(weak).map_or(Found::missed(Miss::Nothing), |only| self.found(only))
             }
         }
+    }
+
+    /// Whether the last candidate is an object that the text puts in the place of the one before.
+    fn is_correction(&self, candidates: &[Candidate]) -> bool {
+        let [.., earlier, last] = candidates else { return false };
+        matches!(last.setting, Setting::Alone | Setting::Presented)
+            && self.text[last.span.clone()].starts_with('{')
+            && self.text.get(earlier.span.end..last.span.start).is_some_and(prose::corrects)
     }
 
     /// Between a candidate and a later one whose claim is not firm.
@@ -216,7 +227,10 @@ impl<'t> Chooser<'_, 't> {
             let is_own = names_own_key && candidate.setting != Setting::Code;
             return Some(if is_own || is_cut_off || is_blank && is_presented {
                 Claim::Firm
-            } else if subject.shapes.is_open(subject.item()) && !is_blank {
+            } else if subject.shapes.is_open(subject.item())
+                && !is_blank
+                && (is_presented || source.contains(':'))
+            {
                 Claim::Loose
             } else {
                 Claim::Weak

@@ -75,7 +75,7 @@ pub(super) fn setting(before: &str, after: &str, fenced: bool) -> Setting {
     }
     let own_line = is_blank(before.rsplit('\n').next().unwrap_or_default())
         && is_blank(after.lines().next().unwrap_or_default());
-    if own_line || !fenced && label(before).is_some() {
+    if own_line || fenced && is_blank(before) || !fenced && label(before).is_some() {
         Setting::Presented
     } else if fenced {
         Setting::Code

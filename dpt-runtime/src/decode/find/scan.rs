@@ -59,6 +59,7 @@ impl Scanner<'_> {
             at += found;
             at = match text.as_bytes()[at] {
                 b'<' => self.tag(at)?,
+                b'[' if Tag::starting(&text[at..]).is_some() => self.tag(at)?,
                 b'`' if text[at..].starts_with(FENCE) => self.fence(at)?,
                 b'`' => at + 1,
                 _ => self.bracket(at)?,
@@ -153,6 +154,9 @@ impl Scanner<'_> {
         }
         let is_encoded =
             before.ends_with('"') && rest[1..].trim_start_matches('{').starts_with('\\');
+        if !is_encoded && is_escaped(rest) {
+            return self.escaped(at);
+        }
         let start = at - usize::from(is_encoded);
         let before = &text[self.start.min(start)..start];
 
@@ -177,6 +181,17 @@ impl Scanner<'_> {
         let setting = prose::setting(before, &text[end..], self.fence.is_some());
         self.scan.candidates.push(Candidate { span: start..end, read, setting });
         Ok(resume)
+    }
+
+    /// JSON that is escaped as if inside a string, but has no quotes around it.
+    fn escaped(&mut self, at: usize) -> Result<usize, Fault> {
+        let text = self.text;
+        let end = at + balanced_length(&text[at..], false).ok_or(self.cut_off())?;
+        let read = read::unquoted_string(text, at..end, &mut self.arena);
+        let (before, after) = (&text[self.start.min(at)..at], &text[end..]);
+        let setting = prose::setting(before, after, self.fence.is_some());
+        self.scan.candidates.push(Candidate { span: at..end, read, setting });
+        Ok(end)
     }
 
     /// Where broken JSON ends and where to look on, so that nothing inside it is taken for the
@@ -226,6 +241,12 @@ impl Scanner<'_> {
         self.spend(balanced.iter().map(|length| length.unwrap_or(rest.len())).sum(), at)?;
         Ok(Some((end, resume)))
     }
+}
+
+/// Whether the text starts with an object whose first key opens with `\"`.
+fn is_escaped(text: &str) -> bool {
+    let object = text.strip_prefix('[').map_or(text, str::trim_start);
+    object.strip_prefix('{').is_some_and(|inside| inside.trim_start().starts_with("\\\""))
 }
 
 /// How far it is to the bracket that closes the first. In damaged JSON, quotes may not pair up.

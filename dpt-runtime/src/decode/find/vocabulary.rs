@@ -3,9 +3,10 @@
 use crate::decode::tree::Json;
 
 const PAYLOAD_KEYS: &str = "arguments parameters input args params properties function \
-    function_call tool_call tool_calls tool_input action_input";
+    function_call functionCall tool_call tool_calls toolCall toolCalls tool_use toolUse tool_input \
+    action_input";
 
-const CALL_KEYS: &str = "name id type tool tool_name call_id index strict";
+const CALL_KEYS: &str = "name id type tool tool_name call_id toolUseId index strict";
 
 const SCHEMA_KEYS: &str = "title description required additionalProperties items anyOf oneOf \
     allOf enum const format pattern default examples definitions minimum maximum minLength \

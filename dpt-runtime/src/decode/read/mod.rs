@@ -11,7 +11,7 @@ mod string;
 pub(super) use quotes::{OPENERS, starts_with_key};
 pub(super) use scalar::number_length;
 pub(super) use slips::Slips;
-pub(super) use string::plain_end;
+pub(super) use string::{plain_end, unquoted_string};
 
 use super::tree::{Arena, Node, Quoted, Token};
 
@@ -176,6 +176,11 @@ impl Reader<'_> {
             match self.byte(at) {
                 Some(b',') => {
                     at = self.gap(at + 1, place)?;
+                    // In a list, a second comma may stand for a missing item.
+                    if OBJECT && self.byte(at) == Some(b',') {
+                        self.slip(Slips::DOUBLE_COMMA, at)?;
+                        at = self.gap(at + 1, place)?;
+                    }
                     if self.byte(at) == Some(closer) {
                         self.slip(Slips::TRAILING_COMMA, at)?;
                     }

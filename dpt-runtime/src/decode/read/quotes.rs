@@ -29,6 +29,9 @@ pub(super) struct InnerQuotes {
     open: bool,
     /// The length of the content up to the end of an object that is written inside it.
     embedded_end: usize,
+    /// How much of the content was searched for brackets, and how many of those are still open.
+    counted: usize,
+    depth: usize,
 }
 
 impl InnerQuotes {
@@ -40,6 +43,11 @@ impl InnerQuotes {
         let (before, after) = (content.chars().next_back(), rest.chars().next());
         let could_open = before.is_none_or(|letter| letter.is_whitespace() || letter == '=');
         if ends_string(rest, place, self.open || could_open && self.any) {
+            // In `{ return "a" }`, the quote and the bracket both close what the string opened.
+            if self.open && rest.trim_start().starts_with(['}', ']']) && self.in_brackets(content) {
+                self.open = false;
+                return Role::Inner;
+            }
             return if self.open { Role::Unclear } else { Role::End };
         }
         self.any = true;
@@ -75,6 +83,27 @@ impl InnerQuotes {
         });
         if is_inch_mark || opens || before == Some('(') { Role::Inner } else { Role::Unclear }
     }
+
+    fn in_brackets(&mut self, content: &str) -> bool {
+        for byte in content[std::mem::replace(&mut self.counted, content.len())..].bytes() {
+            match byte {
+                b'{' | b'[' => self.depth += 1,
+                b'}' | b']' => self.depth = self.depth.saturating_sub(1),
+                _ => {}
+            }
+        }
+        self.depth > 0
+    }
+}
+
+/// Where a curly quote that nothing opened ended the content, if `rest` is the next member.
+pub(super) fn curly_end(content: &str, rest: &str, place: Place) -> Option<usize> {
+    let content = content.trim_end().strip_suffix("”,")?;
+    let is_opened = content.chars().rfind(|letter| matches!(letter, '“' | '”')) == Some('“');
+    let key = bare_key(&rest[1..]);
+    let is_member = !key.is_empty() && rest[1 + key.len()..].starts_with("\":");
+    (place == Place::Member && !is_opened && is_member && !content.ends_with('\\'))
+        .then_some(content.len())
 }
 
 /// The length of the rest of a small object, from inside the quotes of its first key.
@@ -99,7 +128,7 @@ fn embedded_length(rest: &str) -> Option<usize> {
 }
 
 /// Whether `rest` goes on the way JSON does after a string. `wary` demands a comma or a bracket.
-fn ends_string(rest: &str, place: Place, wary: bool) -> bool {
+pub(super) fn ends_string(rest: &str, place: Place, wary: bool) -> bool {
     let next = rest.trim_start();
     let between = &rest[..rest.len() - next.len()];
     let closer = match place {
@@ -114,6 +143,7 @@ fn ends_string(rest: &str, place: Place, wary: bool) -> bool {
         return next.starts_with(closer)
             || !wary && (comments || !between.is_empty() && starts_next(between, next, place));
     };
+    let next = next.strip_prefix(',').filter(|_| closer == '}').map_or(next, str::trim_start);
     next.is_empty()
         || next.starts_with(closer)
         || starts_with_comment(next)

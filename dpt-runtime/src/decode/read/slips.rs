@@ -18,12 +18,16 @@ impl Slips {
     pub const SPACE: Self = Self(1 << 9);
     /// Not mended here: the shape decides what a bare word may mean.
     pub const BARE_VALUE: Self = Self(1 << 10);
+    pub const DOUBLE_COMMA: Self = Self(1 << 11);
+    pub const TRIPLE_QUOTES: Self = Self(1 << 12);
 
-    const REPAIRS: [(Self, &str); 10] = [
+    const REPAIRS: [(Self, &str); 12] = [
+        (Self::DOUBLE_COMMA, "dropped a doubled comma"),
         (Self::TRAILING_COMMA, "dropped a trailing comma"),
         (Self::MISSING_COMMA, "supplied a missing comma"),
         (Self::COMMENT, "dropped a comment"),
         (Self::QUOTE_STYLE, "read single or curly quotes as double quotes"),
+        (Self::TRIPLE_QUOTES, "read triple quotes as double quotes"),
         (Self::BARE_KEY, "quoted a bare key"),
         (Self::LITERAL, "read a Python literal as JSON's"),
         (Self::CONTROL, "escaped a raw line break or control character"),

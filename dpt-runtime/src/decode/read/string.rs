@@ -1,8 +1,10 @@
 //! Strings and their escapes.
 
+use std::ops::Range;
+
 use super::quotes::{self, InnerQuotes, Role};
-use super::{Place, Read, Reader, Slips, Why};
-use crate::decode::tree::{Node, Token};
+use super::{Fault, Place, Read, Reader, Slips, Why};
+use crate::decode::tree::{Arena, Node, Token};
 
 impl Reader<'_> {
     #[inline(always)]
@@ -22,7 +24,7 @@ impl Reader<'_> {
         let closers = quotes::closers(opener);
         let first = start + opener.len_utf8();
         if text[first..].chars().take(2).eq([opener; 2]) {
-            return Err(self.fault(Why::Syntax, start));
+            return self.triple_quoted(start, place);
         }
         let mut slips = if opener == '"' { Slips::NONE } else { Slips::QUOTE_STYLE };
         let mut inner = InnerQuotes::default();
@@ -48,6 +50,11 @@ impl Reader<'_> {
                 slips = slips.with(Slips::CONTROL);
             } else if !self.tolerant {
                 break (at, next);
+            } else if opener == '"'
+                && let Some(stop) = quotes::curly_end(&text[first..at], &text[at..], place)
+            {
+                slips = slips.with(Slips::QUOTE_STYLE);
+                break (first + stop, first + stop + '”'.len_utf8());
             } else {
                 match inner.judge(&text[first..at], letter, &text[next..], place) {
                     Role::End => break (at, next),
@@ -58,7 +65,7 @@ impl Reader<'_> {
             at = next;
         };
 
-        if copied == first && opener.is_ascii() {
+        if copied == first && opener.is_ascii() && end == stop + 1 {
             return Ok(self.push(Token::Plain, slips, start, end));
         }
         let arena = &mut self.arena;
@@ -66,10 +73,26 @@ impl Reader<'_> {
         if slips.has(Slips::ESCAPE) && escapes_are_in_doubt(&arena.unescaped[from..]) {
             return Err(self.fault(Why::Syntax, start));
         }
-        let link = arena.escaped.len() as u32;
-        arena.escaped.push(from as u32..arena.unescaped.len() as u32);
-        let (token, start) = (Token::Escaped, start as u32);
-        arena.nodes.push(Node { token, slips, start, end: end as u32, link });
+        push_escaped(arena, from, slips, start..end);
+        Ok(end)
+    }
+
+    /// Python's string of several lines. On one line, the inner quotes may be part of the text, and
+    /// a backslash may or may not be meant as an escape.
+    #[cold]
+    fn triple_quoted(&mut self, start: usize, place: Place) -> Read<usize> {
+        let unclear = self.fault(Why::Syntax, start);
+        let marks = self.text.get(start..start + 3).filter(|marks| marks.is_ascii());
+        let marks = marks.filter(|_| self.tolerant).ok_or(unclear)?;
+        let (content, rest) = self.text[start + 3..].split_once(marks).ok_or(unclear)?;
+        let is_plain = content.contains('\n') && !content.contains('\\');
+        if !is_plain || content.starts_with(&marks[..1]) || !quotes::ends_string(rest, place, true)
+        {
+            return Err(unclear);
+        }
+        let (from, end) = (self.arena.unescaped.len(), self.text.len() - rest.len());
+        self.arena.unescaped.push_str(content);
+        push_escaped(self.arena, from, Slips::TRIPLE_QUOTES, start..end);
         Ok(end)
     }
 
@@ -111,6 +134,28 @@ impl Reader<'_> {
             _ => Err(self.fault(Why::Syntax, at)),
         }
     }
+}
+
+/// Adds a string whose content is the arena's unescaped text from `from` on, and gives its node.
+fn push_escaped(arena: &mut Arena, from: usize, slips: Slips, span: Range<usize>) -> u32 {
+    let (start, end, link) = (span.start as u32, span.end as u32, arena.escaped.len() as u32);
+    arena.escaped.push(from as u32..arena.unescaped.len() as u32);
+    arena.nodes.push(Node { token: Token::Escaped, slips, start, end, link });
+    arena.nodes.len() as u32 - 1
+}
+
+/// Reads a part of the text as the inside of a string, and gives its node.
+pub(in crate::decode) fn unquoted_string(
+    text: &str,
+    span: Range<usize>,
+    arena: &mut Arena,
+) -> Read<u32> {
+    let quoted = format!("\"{}\"", text[span.clone()].replace('\n', "\\n"));
+    let content: String = serde_json::from_str(&quoted)
+        .map_err(|_| Fault { why: Why::Syntax, at: span.start as u32 })?;
+    let from = arena.unescaped.len();
+    arena.unescaped.push_str(&content);
+    Ok(push_escaped(arena, from, Slips::NONE, span))
 }
 
 /// Beside a stray backslash, `\b` and `\f` are hardly meant as escapes, nor is `\n` in `C:\new\dir`.
