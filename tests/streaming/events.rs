@@ -114,3 +114,17 @@ async fn events_asked_for_after_a_partial_still_give_the_whole_answer() {
     stream.next_partial().await.unwrap();
     assert_eq!(mirrored(stream).await.0, json!({"title": "Hi", "stars": 4}));
 }
+
+#[tokio::test]
+async fn what_is_shown_last_is_the_answer_that_repair_found() {
+    let draft = r#"{"title": "draft", "stars": 1}"#;
+    for text in [
+        r#"{"title": "a", "stars": 2 /* or so */}"#.to_owned(),
+        format!("{draft}\nCorrected:\n{}", r#"{"Note": {"title": "a", "stars": 2}}"#),
+        format!("{}<think>{draft}</think>", r#"{"title": "a", "stars": 2}"#),
+        format!("[THINK]{draft}[/THINK]{}", r#"{"title": "a", "stars": 2}"#),
+    ] {
+        let (shown, _) = crate::mirrored(crate::spelt::<crate::Note>(&text)).await;
+        assert_eq!(shown, serde_json::json!({"title": "a", "stars": 2}), "{text}");
+    }
+}

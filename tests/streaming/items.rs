@@ -151,3 +151,16 @@ async fn a_cited_item_is_checked_against_the_prompt() {
     while stream.next_partial().await.is_ok() {}
     assert_eq!(stream.partial().unwrap(), &[4, 9]);
 }
+
+#[tokio::test]
+async fn an_inner_quote_does_not_end_an_item() {
+    for (text, item) in [
+        (r#"["a", "The "Big" One"]"#, r#"The "Big" One"#),
+        (r#"["a", "9" tin"]"#, r#"9" tin"#),
+        ("['a', 'it's']", "it's"),
+    ] {
+        let (items, error) = drained::<Vec<String>>(script(&[text])).await;
+        assert_eq!(items, ["a", item]);
+        assert!(error.is_none(), "{error:?}");
+    }
+}

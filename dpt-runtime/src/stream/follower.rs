@@ -2,8 +2,9 @@
 
 use std::mem::take;
 
-use serde_json::Value;
+use serde_json::{Value, json};
 
+use super::Mirror;
 use super::edit::Target;
 use super::reader::Reader;
 use super::thinking::{Piece, Thinking};
@@ -84,8 +85,12 @@ impl Follower {
             if self.stale || !self.plain_shown {
                 self.show_text(reply.body(), target);
             }
-        } else if (self.stale || !self.reader.is_complete())
+            return;
+        }
+        let is_whole = !self.stale && self.reader.is_complete();
+        if (!is_whole || !reply.repairs().is_empty())
             && let Some((json, reading)) = self.checked(reply).zip(reading(&self.asked))
+            && !(is_whole && shows(reply.body(), &json, reading))
         {
             let reading = Reading { lowering: Lowering::default(), ..reading };
             self.reader.replace(json.to_string(), &reading, target);
@@ -166,6 +171,20 @@ impl Follower {
                 target.retract();
             }
         }
+    }
+}
+
+/// Whether the reader, which mends less than decode does, shows this text as the accepted answer.
+fn shows(text: &str, accepted: &Value, reading: Reading<'_>) -> bool {
+    let mut mirror = Mirror::default();
+    Reader::default().read(text, &reading, &mut mirror);
+    let shown = mirror.value();
+    // What is shown lacks the defaults, which decoding it supplies.
+    shown == accepted || {
+        let text = if reading.contract.wrapped { &json!({"data": shown}) } else { shown };
+        let reading = Reading { lowering: Lowering::default(), ..reading };
+        decode::decode::<Value>(&[&text.to_string()], reading)
+            .is_ok_and(|decoded| decoded.value == *accepted)
     }
 }
 

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
-use super::edit::{Edit, Location, Name, Op, Opening, Whole};
+use super::edit::{Edit, Location, Name, Op, Opening, Step, Target, Whole};
 use crate::schema::Kind;
 
 /// A change to the JSON of the answer so far. A [`Mirror`] applies it.
@@ -91,6 +91,16 @@ impl Mirror {
             }
             Key::Name(name) => value.get_mut(name),
         })
+    }
+}
+
+impl Target for Mirror {
+    fn edit(&mut self, _: &[Step], edit: &mut Edit<'_>) {
+        Patch::of(edit, |patch| self.apply(patch));
+    }
+
+    fn retract(&mut self) {
+        *self = Self::default();
     }
 }
 

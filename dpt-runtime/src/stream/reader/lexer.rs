@@ -34,6 +34,8 @@ enum State {
     #[default]
     Gap,
     Quoted,
+    /// After a quote that ends an item only if a comma or a bracket follows.
+    DoubtfulEnd,
     Backslash,
     Hex {
         digits: u8,
@@ -62,6 +64,8 @@ pub(super) struct Lexer {
     state: State,
     due: Due,
     quote: u8,
+    /// The string so far ends as it would before an inner quote, as in `The "Big" One` or `9" tin`.
+    invites_quote: bool,
     /// The first half of a surrogate pair.
     high: Option<u32>,
     /// One bit for each open bracket, the innermost lowest; set for an object.
@@ -79,6 +83,14 @@ impl Lexer {
             let token = match self.state {
                 State::Gap => self.gap(byte, at),
                 State::Quoted => self.quoted(text, at),
+                State::DoubtfulEnd => match byte {
+                    b' ' | b'\t' => {
+                        *at += 1;
+                        None
+                    }
+                    b',' | b']' | b'\n' | b'\r' => Some(self.end()),
+                    _ => Some(Token::Fault),
+                },
                 State::Backslash | State::Hex { .. } => self.escape(byte, at),
                 State::Word => {
                     *at += run(&bytes[*at..], |byte| !b",]}\n\r\"".contains(&byte));
@@ -117,6 +129,10 @@ impl Lexer {
         self.brackets & 1 == 1
     }
 
+    fn in_list(&self) -> bool {
+        self.depth > 0 && !self.in_object()
+    }
+
     #[inline]
     fn gap(&mut self, byte: u8, at: &mut usize) -> Option<Token<'static>> {
         let token = match (byte, self.due) {
@@ -134,12 +150,12 @@ impl Lexer {
                 self.enter(State::Quoted, None)
             }
             (b'"' | b'\'', Due::Value) => {
-                self.quote = byte;
+                (self.quote, self.invites_quote) = (byte, true);
                 self.enter(State::Quoted, Some(Start::String))
             }
             (b'{' | b'[', Due::Value) if !self.is_full() => Some(self.open(byte == b'{')),
             (b'}', Due::Key) => Some(self.close()),
-            (b']', Due::Value) if self.depth > 0 && !self.in_object() => Some(self.close()),
+            (b']', Due::Value) if self.in_list() => Some(self.close()),
             (_, Due::Key) if is_name(byte) => {
                 self.key.clear();
                 return self.enter(State::BareKey, None);
@@ -188,6 +204,7 @@ impl Lexer {
             let piece = &text[*at..*at + length];
             if self.due == Due::Value {
                 *at += length;
+                self.invites_quote = !rest[length - 1].is_ascii_alphabetic();
                 return Some(Token::Text(piece));
             }
             // A stray quote in prose must not swallow the answer on the next line.
@@ -201,6 +218,9 @@ impl Lexer {
         *at += 1;
         match (rest[0], self.due) {
             (b'\\', _) => self.state = State::Backslash,
+            (_, Due::Value) if self.in_list() && (self.invites_quote || quote == b'\'') => {
+                self.state = State::DoubtfulEnd;
+            }
             (_, Due::Value) => return Some(self.end()),
             _ => (self.state, self.due) = (State::Gap, Due::Colon),
         }
@@ -250,6 +270,7 @@ impl Lexer {
 
     fn escaped(&mut self, character: char) -> Option<Token<'static>> {
         if self.due == Due::Value {
+            self.invites_quote = true;
             return Some(Token::Escaped(character));
         }
         self.key.push(character);
