@@ -31,7 +31,11 @@ fn a_flood_of_one_pattern_is_refused() {
         "{}",
         "[1]",
         "{\"x\":1} ",
-        "</think>",
+        "</think> ",
+        "</think>a",
+        "[#...",
+        "['\\ud800",
+        "<think></think>",
         "</think>\"a",
         "</think> ",
         "<think>",
@@ -44,8 +48,8 @@ fn a_flood_of_one_pattern_is_refused() {
         "{\"answer\": ",
     ];
     for pattern in patterns {
-        for lead in ["", "So: ", "{\"answer\": \""] {
-            let reply = format!("{lead}{}", pattern.repeat(SIZE / 4 / pattern.len()));
+        for lead in ["", "So: ```", "{\"answer\": \""] {
+            let reply = format!("{lead}{}\n\"", pattern.repeat(SIZE / 4 / pattern.len()));
             assert!(dpt::parse::<Answer>(&reply).is_err(), "{lead}{pattern}");
         }
     }

@@ -140,10 +140,10 @@ impl<'t> Chooser<'_, 't> {
         let before = &self.text[..candidate.span.start];
         if prose::trailing_key(before).is_some_and(|key| self.subject.holds_container(key)) {
             // The reply is in YAML or the like, and this is one field of it.
-            let at = before.len() as u32;
+
             return Some(Contender {
                 candidate,
-                opened: Err(Fault { why: Why::Syntax, at }),
+                opened: Err(Fault::new(Why::Syntax, before.len())),
                 claim,
             });
         }
@@ -196,8 +196,8 @@ impl<'t> Chooser<'_, 't> {
         };
         match candidate.setting {
             Setting::Alone if !wants_numbers => Some(Claim::Weak),
-            Setting::Presented | Setting::Inline if prose::introduces_references(before) => None,
             _ if !wants_numbers => None,
+            Setting::Presented | Setting::Inline if prose::introduces_references(before) => None,
             Setting::Alone | Setting::Presented if count == 1 => Some(Claim::Numbers),
             Setting::Alone | Setting::Presented => Some(Claim::Loose),
             Setting::Inline if count > 2 || count == 2 && prose::introduces_result(before) => {

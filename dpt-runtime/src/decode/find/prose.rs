@@ -29,6 +29,12 @@ fn head(text: &str) -> &str {
     (0..=text.len().min(NEARBY)).rev().find_map(|end| text.get(..end)).unwrap_or_default()
 }
 
+/// The start of a text, up to and with the next opening bracket.
+pub(super) fn up_to_json(text: &str) -> &str {
+    let text = head(text);
+    memchr::memchr2(b'{', b'[', text.as_bytes()).map_or(text, |at| &text[..=at])
+}
+
 fn is_padding(letter: char) -> bool {
     letter.is_whitespace() || matches!(letter, '\u{feff}' | '\u{200b}')
 }

@@ -76,11 +76,11 @@ impl Scanner<'_> {
     }
 
     fn cut_off(&self) -> Fault {
-        Fault { why: Why::CutOff, at: self.text.len() as u32 }
+        Fault::new(Why::CutOff, self.text.len())
     }
 
     fn spend(&mut self, bytes: usize, at: usize) -> Result<(), Fault> {
-        let exhausted = Fault { why: Why::Syntax, at: at as u32 };
+        let exhausted = Fault::new(Why::Syntax, at);
         self.budget = self.budget.checked_sub(bytes).ok_or(exhausted)?;
         Ok(())
     }
@@ -121,6 +121,9 @@ impl Scanner<'_> {
         self.start = start;
         let rest = &self.text[start..];
         let length = if self.fence.is_some() { rest.find(FENCE) } else { Some(rest.len()) };
+        if self.fence.is_some() {
+            self.spend(length.unwrap_or(rest.len()), start)?;
+        }
         let Some(length) = length else { return Ok(start) };
         let inner = prose::without_markup(&rest[..length]);
         let span = start + inner.start..start + inner.end;
@@ -139,7 +142,7 @@ impl Scanner<'_> {
             {
                 return Err(self.cut_off());
             }
-            Err(fault) => self.spend((fault.at as usize).saturating_sub(start), start)?,
+            Err(fault) => self.spend(fault.cost(start), start)?,
             Ok(_) => {}
         }
         self.arena.nodes.truncate(index);
@@ -158,12 +161,19 @@ impl Scanner<'_> {
             return self.escaped(at);
         }
         let start = at - usize::from(is_encoded);
-        let before = &text[self.start.min(start)..start];
+        // Of the candidate before it, only the last character matters.
+        let previous = self
+            .scan
+            .candidates
+            .last()
+            .and_then(|last| text.get(..last.span.end)?.char_indices().next_back());
+        let before = &text[previous.map_or(0, |(at, _)| at).max(self.start).min(start)..start];
 
         let (read, end, resume) = match read::value_at(text, start, !is_encoded, &mut self.arena) {
             Ok(end) => {
-                let stray = Fault { why: Why::Syntax, at: end as u32 };
-                let is_part = prose::is_fragment(before, &text[start..end], &text[end..]);
+                let stray = Fault::new(Why::Syntax, end);
+                let is_part =
+                    prose::is_fragment(before, &text[start..end], prose::up_to_json(&text[end..]));
                 (if is_part { Err(stray) } else { Ok(index as u32) }, end, end)
             }
             Err(fault) if fault.why == Why::TooDeep => return Err(fault),
@@ -171,14 +181,14 @@ impl Scanner<'_> {
                 let read_to =
                     self.arena.nodes.iter().skip(index + 1).map(|node| node.end as usize).max();
                 self.arena.nodes.truncate(index);
-                self.spend((fault.at as usize).saturating_sub(start), at)?;
+                self.spend(fault.cost(start), at)?;
                 let Some((end, resume)) = self.extent(at, fault, read_to)? else {
                     return Ok(at + 1);
                 };
                 (Err(fault), end, resume)
             }
         };
-        let setting = prose::setting(before, &text[end..], self.fence.is_some());
+        let setting = prose::setting(before, prose::up_to_json(&text[end..]), self.fence.is_some());
         self.scan.candidates.push(Candidate { span: start..end, read, setting });
         Ok(resume)
     }

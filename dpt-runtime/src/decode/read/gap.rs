@@ -38,10 +38,10 @@ impl Reader<'_> {
         let before = before.trim_end_matches([' ', '\t']);
         // The quote before it may have been an inner one, and this the rest of its string.
         if before.ends_with('"') && body.matches('"').count() % 2 == 1 {
-            return Err(self.fault(Why::Syntax, at));
+            return Err(self.fault(Why::Syntax, at).found_after(length));
         }
         if stands_for_values(body, place == Place::Item || before.ends_with('\n')) {
-            return Err(self.fault(Why::Placeholder, at));
+            return Err(self.fault(Why::Placeholder, at).found_after(length));
         }
         self.slip(Slips::COMMENT, at)?;
         Ok(at + length)

@@ -35,9 +35,23 @@ pub(super) enum Why {
 pub(super) struct Fault {
     pub why: Why,
     pub at: u32,
+    /// How many bytes past that were read to find the fault.
+    pub overrun: u32,
 }
 
 impl Fault {
+    pub fn new(why: Why, at: usize) -> Self {
+        Self { why, at: at as u32, overrun: 0 }
+    }
+
+    fn found_after(self, bytes: usize) -> Self {
+        Self { overrun: bytes as u32, ..self }
+    }
+
+    /// How many bytes a reading from `start` went through.
+    pub fn cost(self, start: usize) -> usize {
+        (self.at as usize + self.overrun as usize).saturating_sub(start)
+    }
     pub fn describe(self, text: &str) -> String {
         let (before, after) = text.split_at_checked(self.at as usize).unwrap_or((text, ""));
         let line = before.matches('\n').count() + 1;
@@ -67,7 +81,7 @@ enum Place {
 /// Reads a text that is one value and nothing else.
 pub(super) fn whole(text: &str, tolerant: bool) -> Read<Arena> {
     if text.len() > MAX_BYTES {
-        return Err(Fault { why: Why::TooLong, at: 0 });
+        return Err(Fault::new(Why::TooLong, 0));
     }
     let mut arena = Arena::default();
     arena.nodes.reserve(text.len() / 8 + 4);
@@ -75,7 +89,7 @@ pub(super) fn whole(text: &str, tolerant: bool) -> Read<Arena> {
     let end = value_at(text, start, tolerant, &mut arena)?;
     match space_end(text.as_bytes(), end) {
         end if end == text.len() => Ok(arena),
-        end => Err(Fault { why: Why::Syntax, at: end as u32 }),
+        end => Err(Fault::new(Why::Syntax, end)),
     }
 }
 
@@ -124,7 +138,7 @@ impl Reader<'_> {
 
     #[cold]
     fn fault(&self, why: Why, at: usize) -> Fault {
-        Fault { why: if at >= self.text.len() { Why::CutOff } else { why }, at: at as u32 }
+        Fault::new(if at >= self.text.len() { Why::CutOff } else { why }, at)
     }
 
     fn allow(&self, at: usize) -> Read {

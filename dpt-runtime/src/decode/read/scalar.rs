@@ -3,6 +3,9 @@
 use super::{Place, Read, Reader, Slips, Why, gap, quotes};
 use crate::decode::tree::Token;
 
+/// A longer run of unquoted text is prose.
+const MAX_WORD_BYTES: usize = 100;
+
 impl Reader<'_> {
     #[inline]
     pub(super) fn scalar(&mut self, at: usize, place: Place) -> Read<usize> {
@@ -46,7 +49,12 @@ impl Reader<'_> {
                 return Ok(self.push(token, Slips::LITERAL, at, at + word.len()));
             }
         }
-        let stop = rest.find([',', '\n', '"', '{', '}', '[', ']', '(', ')']).unwrap_or(rest.len());
+        let ends_word = |byte| b",\n\"{}[]()".contains(&byte);
+        let stop = match rest.bytes().take(MAX_WORD_BYTES).position(ends_word) {
+            Some(stop) => stop,
+            None if rest.len() <= MAX_WORD_BYTES => rest.len(),
+            None => return Err(self.fault(Why::Syntax, at)),
+        };
         let word = rest[..stop].trim_end();
         if word.contains("...") || word.contains('…') {
             return Err(self.fault(Why::Placeholder, at));

@@ -71,7 +71,7 @@ impl Reader<'_> {
         let arena = &mut self.arena;
         arena.unescaped.push_str(&text[copied..stop]);
         if slips.has(Slips::ESCAPE) && escapes_are_in_doubt(&arena.unescaped[from..]) {
-            return Err(self.fault(Why::Syntax, start));
+            return Err(self.fault(Why::Syntax, start).found_after(end - start));
         }
         push_escaped(arena, from, slips, start..end);
         Ok(end)
@@ -130,7 +130,9 @@ impl Reader<'_> {
         let Some(first) = unit(at) else { return Ok(None) };
         match char::decode_utf16(std::iter::once(first).chain(unit(at + 6))).next() {
             Some(Ok(letter)) => Ok(Some((letter, 6 * letter.len_utf16()))),
-            _ if !self.text[at..].contains('"') => Err(self.fault(Why::CutOff, self.text.len())),
+            _ if self.text.len() < at + 12 && !self.text[at..].contains('"') => {
+                Err(self.fault(Why::CutOff, self.text.len()))
+            }
             _ => Err(self.fault(Why::Syntax, at)),
         }
     }
@@ -152,7 +154,7 @@ pub(in crate::decode) fn unquoted_string(
 ) -> Read<u32> {
     let quoted = format!("\"{}\"", text[span.clone()].replace('\n', "\\n"));
     let content: String = serde_json::from_str(&quoted)
-        .map_err(|_| Fault { why: Why::Syntax, at: span.start as u32 })?;
+        .map_err(|_| Fault::new(Why::Syntax, span.start))?;
     let from = arena.unescaped.len();
     arena.unescaped.push_str(&content);
     Ok(push_escaped(arena, from, Slips::NONE, span))
