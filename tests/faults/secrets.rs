@@ -1,8 +1,8 @@
 //! The key stays out of everything, however a server spells it.
 
 use dpt::testing::Recorder;
-use dpt::{Agent, ErrorKind};
-use serde_json::json;
+use dpt::{Agent, ErrorKind, Event};
+use serde_json::{Value, json};
 
 use crate::support::{KEY, Logs, Reply, Server, Wire, scratch};
 use crate::{City, OSLO, agent, ask, assert_no_key, builder, exposed, ways};
@@ -68,6 +68,57 @@ async fn an_echo_in_an_answer_reaches_no_value_log_or_recording() {
         }
     }
     assert_no_key("the logs", &logs.text());
+}
+
+/// The text that a stream of these frames shows, and the recording of it.
+async fn shown_and_recorded(wire: Wire, frames: Vec<String>) -> (String, String) {
+    let (server, path) = (Server::start([Reply::sse(frames)]).await, scratch("spelt.jsonl"));
+    let agent = Agent::new(Recorder::create(&path, agent(wire, &server)).unwrap()).unwrap();
+    let (mut events, mut shown) = (agent.ask::<String>("?").stream().events(), String::new());
+    while let Some(Ok(event)) = events.next().await {
+        if let Event::Text { text } = event {
+            shown += &text;
+        }
+    }
+    let recording = std::fs::read_to_string(&path).unwrap();
+    std::fs::remove_file(path).unwrap();
+    (shown, recording)
+}
+
+fn in_pieces(text: &str, length: usize) -> Vec<String> {
+    text.chars().collect::<Vec<_>>().chunks(length).map(String::from_iter).collect()
+}
+
+#[tokio::test]
+async fn a_key_that_is_spelt_over_several_deltas_is_neither_shown_nor_recorded() {
+    let spellings = [KEY.to_owned(), KEY.replace('/', r"\/").replace('+', r"\u002b")];
+    for (wire, key) in Wire::ALL.into_iter().zip(spellings.iter().cycle()) {
+        for (length, is_cut_off) in [(1, true), (3, false), (11, true), (20, false)] {
+            let pieces = in_pieces(&format!("é sk-{key}{key} é"), length);
+            let mut frames = wire.frames(&Vec::from_iter(pieces.iter().map(String::as_str)));
+            if is_cut_off {
+                frames.truncate(wire.opening().len() + pieces.len());
+            }
+            let (shown, recording) = shown_and_recorded(wire, frames).await;
+            assert_eq!(shown.replace(&KEY[..7], "").matches("[redacted]").count(), 2, "{shown}");
+            assert!(shown.ends_with("] é") && !shown.contains(&KEY[..8]), "{shown}");
+
+            let exchange: Value = serde_json::from_str(recording.lines().nth(1).unwrap()).unwrap();
+            let recorded = exchange["stream"].as_array().into_iter().flatten();
+            let recorded: String = recorded.filter_map(|piece| piece["text"].as_str()).collect();
+            assert_no_key("the recording", &(recorded + &recording));
+        }
+    }
+}
+
+#[tokio::test]
+async fn text_that_only_starts_like_the_key_is_streamed_whole() {
+    let text = format!(r"{0}é\ {0}\u00 sk-tesé 9% {0}", &KEY[..20]);
+    for length in [1, 2, 5, 100] {
+        let pieces = in_pieces(&text, length);
+        let frames = WIRE.frames(&Vec::from_iter(pieces.iter().map(String::as_str)));
+        assert_eq!(shown_and_recorded(WIRE, frames).await.0, text);
+    }
 }
 
 #[tokio::test]

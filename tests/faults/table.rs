@@ -96,6 +96,8 @@ fn vendor_reports() -> Vec<Fault> {
         fault("Mistral's bad key", reply(401, json!({"detail": said()})), Auth, FINAL, SAID),
         fault("Mistral's flat error", reply(400, json!({"object": "error", "message": said(), "code": "1500"})), Provider, FINAL, SAID),
         fault("OpenRouter's upstream text", reply(400, json!({"error": {"code": 400, "message": "Provider returned error", "metadata": {"raw": said()}}})), Provider, FINAL, SAID),
+        fault("OpenRouter's moderation", reply(403, json!({"error": {"code": 403, "message": said(), "metadata": {"flagged_input": "…"}}})), Refused, FINAL, SAID),
+        fault("a file that Gemini may not read", reply(403, json!({"error": {"code": 403, "message": "You do not have permission to access the File abc or it may not exist."}})), Provider, FINAL, "attachment"),
         fault("Azure's filter", coded(400, "content_filter"), Refused, FINAL, SAID),
     ]
 }

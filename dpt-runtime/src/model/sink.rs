@@ -11,6 +11,7 @@ use std::task::{Poll, Waker};
 
 use crate::dialect::Lowering;
 use crate::schema::Contract;
+use crate::transport::Veil;
 use crate::{Message, ToolCall, ToolResult};
 
 const MAX_BACKLOG: usize = 16;
@@ -78,6 +79,22 @@ pub(crate) struct Notes {
 }
 
 impl Notes {
+    /// Gives whether there is anything to see in `delta`.
+    fn add(&mut self, delta: Delta<'_>) -> bool {
+        let note = match delta {
+            Delta::Text("") | Delta::Reasoning("") | Delta::Arguments { text: "", .. } => {
+                return false;
+            }
+            Delta::NewText => Note::NewText,
+            Delta::Text(text) => Note::Text(self.keep(text)),
+            Delta::Reasoning(text) => Note::Reasoning(self.keep(text)),
+            Delta::ToolCall { index, name } => Note::CallStart { index, name: self.keep(name) },
+            Delta::Arguments { index, text } => Note::Arguments { index, text: self.keep(text) },
+        };
+        self.queue.push_back(note);
+        !matches!(delta, Delta::NewText)
+    }
+
     fn keep(&mut self, text: &str) -> Range<usize> {
         let start = self.text.len();
         self.text.push_str(text);
@@ -93,6 +110,7 @@ pub struct Sink(Mutex<State>);
 struct State {
     notes: Notes,
     shown: bool,
+    veil: Option<Veil>,
     flushing: Option<Waker>,
 }
 
@@ -103,17 +121,24 @@ impl Sink {
 
     /// Hands over one piece. This never waits.
     pub fn push(&self, delta: Delta<'_>) {
-        let State { notes, shown, .. } = &mut *self.state();
-        let note = match delta {
-            Delta::Text("") | Delta::Reasoning("") | Delta::Arguments { text: "", .. } => return,
-            Delta::NewText => return notes.queue.push_back(Note::NewText),
-            Delta::Text(text) => Note::Text(notes.keep(text)),
-            Delta::Reasoning(text) => Note::Reasoning(notes.keep(text)),
-            Delta::ToolCall { index, name } => Note::CallStart { index, name: notes.keep(name) },
-            Delta::Arguments { index, text } => Note::Arguments { index, text: notes.keep(text) },
-        };
-        notes.queue.push_back(note);
-        *shown = true;
+        let State { notes, shown, veil, .. } = &mut *self.state();
+        match veil {
+            Some(veil) => veil.pass(delta, |delta| *shown |= notes.add(delta)),
+            None => *shown |= notes.add(delta),
+        }
+    }
+
+    /// Sends the deltas of the current request through `veil`.
+    pub(crate) fn veil(&self, veil: Option<Veil>) {
+        self.state().veil = veil;
+    }
+
+    /// Hands over what the veil holds back, once the response is whole.
+    pub(crate) fn unveil(&self) {
+        let veil = self.state().veil.take();
+        if let Some(mut veil) = veil {
+            veil.release(|delta| self.push(delta));
+        }
     }
 
     /// Waits until the consumer has taken all that was pushed. Call it before waiting for more.
@@ -141,7 +166,7 @@ impl Sink {
     /// Announces a request.
     pub(crate) fn begin(&self, expect: Expect) {
         let mut state = self.state();
-        state.shown = false;
+        (state.shown, state.veil) = (false, None);
         state.notes.queue.push_back(Note::Begin(Box::new(expect)));
     }
 

@@ -94,6 +94,7 @@ impl HttpModel {
         decoder: &mut Decoder<'_>,
         sink: &Sink,
     ) -> Result<Response> {
+        sink.veil(self.transport.veil());
         loop {
             let mut frame = answer.buffered_frame()?;
             if frame.is_none() {
@@ -116,6 +117,7 @@ impl HttpModel {
             }
         }
         let mut response = decoder.finish().map_err(|fault| failure(answer, fault, ""))?;
+        sink.unveil();
         self.transport.redact_response(&mut response);
         Ok(response)
     }

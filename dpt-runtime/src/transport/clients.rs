@@ -7,7 +7,7 @@ use std::collections::VecDeque;
 use std::sync::{Mutex, PoisonError};
 use std::time::Duration;
 
-use reqwest::{Client, Url, redirect, retry};
+use reqwest::{Client, ClientBuilder, Url, redirect, retry};
 use tokio::runtime::{Handle, Id};
 
 use super::failure::causes;
@@ -59,17 +59,20 @@ impl Clients {
         if let Some(timeout) = self.connection.connect_timeout {
             builder = builder.connect_timeout(timeout);
         }
-        if !tls {
-            // Reading the system's certificates takes milliseconds, and fails where it has none.
-            builder = builder.tls_certs_only([]);
-        }
         // reqwest would carry a header such as `x-goog-api-key` to wherever a redirect points.
-        builder.redirect(redirect::Policy::none()).retry(retry::never()).build().map_err(|cause| {
-            Error::config(format!(
-                "cannot set up the HTTP client: {}; install the system's CA certificates, \
-                 or check the builder given to `http_client`",
-                causes(&cause.without_url())
-            ))
-        })
+        build(builder.redirect(redirect::Policy::none()), tls)
     }
+}
+
+/// A client that never repeats a request by itself.
+pub(crate) fn build(builder: ClientBuilder, tls: bool) -> Result<Client> {
+    // Reading the system's certificates takes milliseconds, and fails where it has none.
+    let builder = if tls { builder } else { builder.tls_certs_only([]) };
+    builder.retry(retry::never()).build().map_err(|cause| {
+        Error::config(format!(
+            "cannot set up the HTTP client: {}; install the system's CA certificates, \
+             or check any builder given to `http_client`",
+            causes(&cause.without_url())
+        ))
+    })
 }

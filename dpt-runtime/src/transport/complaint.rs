@@ -37,6 +37,9 @@ const AUTH_CODES: &[&str] =
 /// xAI answers a bad key with a plain 400.
 const AUTH_PHRASES: &[&str] = &["incorrect api key", "invalid api key", "api key not valid"];
 
+/// Gemini's 403 for an attachment that is missing or another's, which says nothing of the key.
+const FILE_PHRASE: &str = "permission to access the File";
+
 const REFUSAL_CODES: &[&str] = &[
     "content_filter",
     "content_policy_violation",
@@ -65,6 +68,8 @@ pub(super) struct Complaint {
     /// Every type, code and reason that it gives, in lower case.
     codes: Vec<String>,
     is_daily_quota: bool,
+    /// OpenRouter's moderation answers with a 403.
+    is_flagged: bool,
     is_page: bool,
 }
 
@@ -101,6 +106,7 @@ impl Complaint {
             codes: codes.chain(details.iter().map(|it| &it["reason"])).filter_map(code).collect(),
             is_daily_quota: violations
                 .any(|it| it["quotaId"].as_str().is_some_and(|id| id.contains("PerDay"))),
+            is_flagged: !error["metadata"]["flagged_input"].is_null(),
             is_page: false,
         }
     }
@@ -122,15 +128,19 @@ impl Complaint {
             _ if self.has_code(QUOTA_CODES) || self.is_daily_quota => ErrorKind::Quota,
             402 => ErrorKind::Quota,
             400 | 403 | 412 | 429 if says(QUOTA_PHRASES) => ErrorKind::Quota,
-            _ if self.has_code(REFUSAL_CODES) => ErrorKind::Refused,
+            _ if self.has_code(REFUSAL_CODES) || self.is_flagged => ErrorKind::Refused,
             _ if self.has_code(AUTH_CODES) => ErrorKind::Auth,
             // A page is a proxy's or a firewall's verdict, not one on the key.
-            403 if self.is_page => ErrorKind::Provider,
+            403 if self.is_page || self.is_about_a_file() => ErrorKind::Provider,
             401 | 403 => ErrorKind::Auth,
             400 if says(AUTH_PHRASES) => ErrorKind::Auth,
             429 => ErrorKind::RateLimited,
             _ => ErrorKind::Provider,
         }
+    }
+
+    pub fn is_about_a_file(&self) -> bool {
+        self.message.as_ref().is_some_and(|message| message.contains(FILE_PHRASE))
     }
 
     pub fn has_code(&self, wanted: &[&str]) -> bool {

@@ -61,6 +61,7 @@ impl Transport {
             _ if complaint.has_code(&["model_not_found", "invalid_model"]) => {
                 "check the model's name"
             }
+            _ if complaint.is_about_a_file() => "check the attachment's URL",
             (_, 403 | 407) => "check the proxy and its credentials",
             (_, 413) => "send a shorter prompt or smaller attachments",
             (_, ..300 | 408 | 409 | 500..) => TRY_LATER,
@@ -148,7 +149,7 @@ impl Transport {
 }
 
 /// The start of `text`, without the control characters that could forge a log line.
-fn one_line(text: &str) -> String {
+pub(crate) fn one_line(text: &str) -> String {
     let words = text.split(|c: char| c.is_whitespace() || c.is_control());
     let spaced = words.filter(|word| !word.is_empty()).flat_map(|word| [" ", word]).skip(1);
     let mut characters = spaced.flat_map(str::chars);

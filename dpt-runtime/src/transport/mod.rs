@@ -10,6 +10,7 @@ mod complaint;
 mod events;
 mod failure;
 mod redact;
+mod veil;
 mod wait;
 
 use std::time::Duration;
@@ -21,13 +22,15 @@ use secrecy::{ExposeSecret, SecretString};
 
 pub(crate) use answer::Answer;
 pub(crate) use events::Frame;
-pub(crate) use redact::{MASK, hide_headers};
+pub(crate) use redact::{MASK, Secrets, hide_headers};
+pub(crate) use veil::Veil;
+#[cfg(feature = "mcp")]
+pub(crate) use {clients::build as client, failure::one_line};
 
 use crate::model::Response;
 use crate::provider::Connection;
 use crate::{Error, Result};
 use clients::Clients;
-use redact::Secrets;
 
 /// An unstreamed reasoning model sends nothing at all until it has finished.
 const IDLE_TIMEOUT: Duration = Duration::from_secs(15 * 60);
@@ -120,6 +123,11 @@ impl Transport {
     /// Removes a secret that a stream spelt out over several events.
     pub fn redact_response(&self, response: &mut Response) {
         self.secrets.hide_in_response(response);
+    }
+
+    /// What keeps the secrets out of a stream's deltas, if there are any.
+    pub fn veil(&self) -> Option<Veil> {
+        self.secrets.can_be_in_answer().then(|| Veil::new(self.secrets.clone()))
     }
 
     /// `url` as it may be shown.

@@ -1,6 +1,7 @@
 //! Keeps credentials out of whatever a server sends back.
 
-use std::sync::LazyLock;
+use std::fmt;
+use std::sync::{Arc, LazyLock};
 
 use memchr::memmem::Finder;
 use reqwest::Url;
@@ -17,8 +18,20 @@ const SHORTEST_IN_ERRORS: usize = 6;
 const SHORTEST_IN_ANSWERS: usize = 12;
 /// The longest needle that a `Finder` searches for with vector instructions alone.
 const SOUGHT: usize = 32;
+/// The most bytes that one byte is spelt with: `\u002b` behind two more backslashes.
+const LONGEST_ESCAPE: usize = 8;
 
-pub(super) struct Secrets(Vec<Secret>);
+#[derive(Clone)]
+pub(crate) struct Secrets(Arc<[Secret]>);
+
+/// How much of a secret a text spells.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Spelt {
+    /// All of it, ending at this offset.
+    UpTo(usize),
+    /// The text ends while it still may.
+    Partly,
+}
 
 struct Secret {
     bytes: Vec<u8>,
@@ -40,7 +53,7 @@ impl Secrets {
         Self::of(secrets.into_iter().flatten().chain(in_query.iter().map(AsRef::as_ref)))
     }
 
-    fn of<'a>(secrets: impl Iterator<Item = &'a str>) -> Self {
+    pub fn of<'a>(secrets: impl Iterator<Item = &'a str>) -> Self {
         Self(secrets.map(Secret::new).collect())
     }
 
@@ -75,8 +88,27 @@ impl Secrets {
         }
     }
 
+    pub(super) fn can_be_in_answer(&self) -> bool {
+        self.at_least(SHORTEST_IN_ANSWERS).next().is_some()
+    }
+
+    /// The first offset at which an unfinished answer spells a secret, or may be about to.
+    pub(super) fn first_in_answer(&self, text: &str) -> Option<(usize, Spelt)> {
+        let first = |secret: &Secret| {
+            let (secret, text) = (&secret.bytes[..], text.as_bytes());
+            starts(text, secret).find_map(|at| Some((at, spelt(text, at, secret)?)))
+        };
+        self.at_least(SHORTEST_IN_ANSWERS).filter_map(first).min()
+    }
+
     fn at_least(&self, length: usize) -> impl Iterator<Item = &Secret> {
         self.0.iter().filter(move |secret| secret.bytes.len() >= length)
+    }
+}
+
+impl fmt::Debug for Secrets {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(MASK)
     }
 }
 
@@ -128,16 +160,32 @@ fn may_escape(text: &[u8], secret: &[u8]) -> bool {
 fn replace(text: String, secret: &[u8]) -> String {
     let mut clean = String::new();
     let mut copied = 0;
-    for at in memchr::memchr3_iter(secret[0], b'\\', b'%', text.as_bytes()) {
+    for at in starts(text.as_bytes(), secret) {
         if at >= copied
-            && let Some(rest) = secret.iter().try_fold(&text.as_bytes()[at..], after_spelling)
-            && let Some(before) = text.get(copied..at)
+            && let Some(Spelt::UpTo(end)) = spelt(text.as_bytes(), at, secret)
         {
-            clean.extend([before, MASK]);
-            copied = text.len() - rest.len();
+            clean.extend([&text[copied..at], MASK]);
+            copied = end;
         }
     }
     if copied == 0 { text } else { clean + &text[copied..] }
+}
+
+/// The offsets at which some spelling of `secret` could start.
+fn starts(text: &[u8], secret: &[u8]) -> impl Iterator<Item = usize> {
+    memchr::memchr3_iter(secret[0], b'\\', b'%', text)
+}
+
+fn spelt(text: &[u8], start: usize, secret: &[u8]) -> Option<Spelt> {
+    let mut rest = &text[start..];
+    for byte in secret {
+        let Some(after) = after_spelling(rest, byte) else {
+            let may_go_on = matches!(rest, [] | [b'\\' | b'%', ..]) && rest.len() < LONGEST_ESCAPE;
+            return may_go_on.then_some(Spelt::Partly);
+        };
+        rest = after;
+    }
+    Some(Spelt::UpTo(text.len() - rest.len()))
 }
 
 /// What follows `byte` at the start of `text`, where it is plain, JSON-escaped or percent-encoded.
