@@ -6,7 +6,7 @@ use dpt::{DynamicTool, ErrorKind, McpServer};
 use serde_json::{Value, json};
 
 use crate::call;
-use crate::support::{Received, Reply, Server};
+use crate::support::{KEY, Received, Reply, Server, scratch};
 
 fn tool(name: &str) -> Value {
     let properties =
@@ -125,4 +125,58 @@ async fn mistakes_are_config_errors() {
             "{error:?}"
         );
     }
+}
+
+#[tokio::test]
+async fn an_error_quotes_little_of_what_the_server_says_and_no_credential() {
+    let said = format!("who is {KEY}\nor url-secret? {}", "x".repeat(100_000));
+    for refused in ["tools/list", "tools/call"] {
+        let error = json!({"code": -32000, "message": said});
+        let server = Server::with(move |request| match request.text().contains(refused) {
+            true => {
+                Reply::json(json!({"jsonrpc": "2.0", "id": request.json()["id"], "error": error}))
+            }
+            false => serve(request),
+        })
+        .await;
+        let address = McpServer::http(format!("{}/mcp?token=url-secret", server.url()));
+        let address = address.header("Authorization", format!("Bearer {KEY}"));
+        let text = match address.filter(|name| name == "refuse").connect().await {
+            Ok(tools) => call(&tools, "refuse", json!({"text": "hi"})).await.unwrap().0,
+            Err(error) => error.to_string(),
+        };
+        assert!(text.matches("[redacted]").count() == 2 && text.len() < 5000, "{text:.700}");
+    }
+}
+
+#[cfg(target_os = "linux")]
+#[tokio::test]
+async fn only_https_needs_the_systems_certificates() {
+    if std::env::var("SSL_CERT_DIR").is_ok_and(|folder| folder.ends_with("nowhere")) {
+        let server = Server::with(serve).await;
+        assert_eq!(usable(&server).connect().await.unwrap().len(), 5);
+        let secure = McpServer::http(server.url().replace("http", "https"));
+        return assert_eq!(secure.connect().await.unwrap_err().kind(), ErrorKind::Config);
+    }
+    let mut child = tokio::process::Command::new(std::env::current_exe().unwrap());
+    child.args(["--exact", std::thread::current().name().unwrap()]);
+    child.envs(["SSL_CERT_FILE", "SSL_CERT_DIR"].map(|name| (name, scratch("nowhere"))));
+    let said = String::from_utf8(child.output().await.unwrap().stdout).unwrap();
+    assert!(said.contains("1 passed"), "{said}");
+}
+
+#[tokio::test]
+async fn a_redirect_is_followed_only_within_the_server() {
+    let elsewhere = Server::with(serve).await;
+    let away = elsewhere.url().to_owned();
+    let server = Server::with(move |request| match request.path.as_str() {
+        "/mcp" => Reply::new(307, "").header("location", "/mcp/"),
+        "/away" => Reply::new(307, "").header("location", &away),
+        _ => serve(request),
+    })
+    .await;
+    let at = |path| McpServer::http(format!("{}{path}", server.url())).filter(|it| it == "hang");
+    assert_eq!(at("/mcp").connect().await.unwrap().len(), 1);
+    assert_eq!(at("/away").connect().await.unwrap_err().kind(), ErrorKind::Tool);
+    assert!(elsewhere.requests().is_empty());
 }

@@ -122,7 +122,7 @@ fn adopt(session: &Arc<Session>, prefix: &str, tool: &rmcp::model::Tool) -> Resu
     let call = move |arguments| Arc::clone(&caller).call(remote_name.clone(), arguments);
     let name = legal_name(&format!("{prefix}{}", tool.name));
     DynamicTool::from_schema(&name, description, &parameters, call).map_err(|error| {
-        let server = &session.label;
+        let server = session.transport.label();
         Error::config(format!("on {server}, {error}; leave that tool out with `filter`"))
     })
 }

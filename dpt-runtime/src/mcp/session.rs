@@ -14,13 +14,14 @@ use rmcp::{RoleClient, ServiceError};
 use serde_json::Value;
 
 use super::transport::{Address, Transport};
+use crate::transport::one_line;
 use crate::{Abort, Error, ErrorKind, Result};
 
 type BoxError = Box<dyn StdError + Send + Sync>;
 
 /// Dropping it closes the connection, and ends a child process with all that it started.
 pub(super) struct Session {
-    pub label: String,
+    pub transport: Transport,
     service: RunningService<RoleClient, ()>,
     timeout: Duration,
 }
@@ -28,8 +29,8 @@ pub(super) struct Session {
 impl Session {
     /// Connects, and reads every page of the list of tools.
     pub async fn open(transport: Transport, timeout: Duration) -> Result<(Self, Vec<Tool>)> {
-        let label = transport.label();
         let failed = |why: String| {
+            let (label, why) = (transport.label(), one_line(&transport.redact(why)));
             Error::new(ErrorKind::Tool, format!("cannot list the tools of {label}: {why}"))
         };
         let lifecycle = ClientLifecycleMode::Auto {
@@ -49,7 +50,7 @@ impl Session {
         };
         let opened = tokio::time::timeout(timeout, opening).await;
         let (service, tools) = opened.unwrap_or_else(|_| Err(failed(silence(timeout))))?;
-        Ok((Self { label, service, timeout }, tools))
+        Ok((Self { transport, service, timeout }, tools))
     }
 
     /// What the server says is wrong goes to the model. A server that is gone ends the ask.
@@ -63,13 +64,18 @@ impl Session {
             request.arguments = Some(arguments);
         }
         let why = match tokio::time::timeout(self.timeout, self.service.call_tool(request)).await {
-            Ok(Ok(result)) if result.is_error == Some(true) => return Err(text(result).into()),
+            Ok(Ok(result)) if result.is_error == Some(true) => {
+                return Err(self.transport.redact(text(result)).into());
+            }
             Ok(Ok(result)) => return Ok(text(result)),
-            Ok(Err(ServiceError::McpError(error))) => return Err(error.message.into()),
+            Ok(Err(ServiceError::McpError(error))) => {
+                return Err(self.transport.redact(error.message.into_owned()).into());
+            }
             Ok(Err(error)) => explain(&error),
             Err(_) => silence(self.timeout),
         };
-        Err(Abort::new(format!("{} failed: {why}", self.label)).into())
+        let (label, why) = (self.transport.label(), one_line(&self.transport.redact(why)));
+        Err(Abort::new(format!("{label} failed: {why}")).into())
     }
 }
 

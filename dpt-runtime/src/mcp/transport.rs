@@ -3,11 +3,13 @@
 use std::ffi::{OsStr, OsString};
 use std::path::PathBuf;
 
-use reqwest::Url;
 use reqwest::header::{HeaderName, HeaderValue};
+use reqwest::redirect::{Action, Attempt, Policy};
+use reqwest::{Client, Url};
 use rmcp::transport::streamable_http_client::StreamableHttpClientTransportConfig;
 use rmcp::transport::{StreamableHttpClientTransport, TokioChildProcess};
 
+use crate::transport::{Secrets, client};
 use crate::{Error, Result};
 
 /// What programs need in order to run, on Unix and on Windows.
@@ -81,15 +83,16 @@ impl Transport {
         })
     }
 
-    pub fn http(&self, url: &str) -> Result<StreamableHttpClientTransport<reqwest::Client>> {
+    pub fn http(&self, url: &str) -> Result<StreamableHttpClientTransport<Client>> {
         if !self.args.is_empty() || !self.env.is_empty() || self.current_dir.is_some() {
             return Err(
                 self.mistake("is no child process, so it takes no `args`, `env` or `current_dir`")
             );
         }
-        if !Url::parse(url).is_ok_and(|url| matches!(url.scheme(), "http" | "https")) {
+        let Some(url) = Url::parse(url).ok().filter(|it| matches!(it.scheme(), "http" | "https"))
+        else {
             return Err(self.mistake("needs a URL that starts with `http://` or `https://`"));
-        }
+        };
         let headers = self.headers.iter().map(|(name, value)| {
             let (Ok(name), Ok(mut value)) =
                 (HeaderName::try_from(name), HeaderValue::try_from(value))
@@ -99,12 +102,34 @@ impl Transport {
             value.set_sensitive(true);
             Ok((name, value))
         });
-        let config = StreamableHttpClientTransportConfig::with_uri(url)
+        let config = StreamableHttpClientTransportConfig::with_uri(url.as_str())
             .custom_headers(headers.collect::<Result<_>>()?);
-        Ok(StreamableHttpClientTransport::from_config(config))
+        // rmcp leaves bodies unread, which stalls the next request on a pooled connection.
+        let builder = Client::builder().pool_max_idle_per_host(0).redirect(Policy::custom(onward));
+        let client = client(builder, url.scheme() == "https")?;
+        Ok(StreamableHttpClientTransport::with_client(client, config))
+    }
+
+    /// What the server `said`, without the credentials that it is sent.
+    pub fn redact(&self, said: String) -> String {
+        let values = self.headers.iter().filter_map(|(_, value)| value.split_whitespace().last());
+        let said = Secrets::of(values).hide(said);
+        if let Address::Url(url) = &self.address
+            && let Ok(url) = Url::parse(url)
+        {
+            return Secrets::new(None, &url).hide(said);
+        }
+        said
     }
 
     fn mistake(&self, what: &str) -> Error {
         Error::config(format!("{} {what}", self.label()))
     }
+}
+
+/// Follows only a redirect that keeps the request whole and on its server, as from `/mcp` to `/mcp/`.
+fn onward(attempt: Attempt<'_>) -> Action {
+    let is_safe = matches!(attempt.status().as_u16(), 307 | 308)
+        && matches!(attempt.previous(), [first] if first.origin() == attempt.url().origin());
+    if is_safe { attempt.follow() } else { attempt.stop() }
 }

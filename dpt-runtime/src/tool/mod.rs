@@ -98,7 +98,11 @@ impl DynamicTool {
         }
     }
 
-    /// A tool whose parameters are given as a JSON Schema. The closure gets arguments that fit it.
+    /// A tool whose parameters are given as a JSON Schema.
+    ///
+    /// The closure gets arguments that have the schema's structure and meet its bounds. Formats,
+    /// look-around patterns and conditional keywords (`if`, `not` and the like) are described to
+    /// the model but not checked, so check those in the closure.
     ///
     /// # Errors
     /// `Config`, for a name that providers reject or a schema that cannot be read.
