@@ -15,6 +15,8 @@ use crate::run::feedback::clip;
 use crate::transport::{Outgoing, hide_headers};
 use crate::{Error, Model, Result};
 
+/// The most bytes in a body that is read whole. Gemini's holds the results of an inline batch, twice.
+const MOST_BODY: usize = 256 << 20;
 /// The most pages that are read of a listing.
 pub(super) const MOST_PAGES: usize = 1000;
 
@@ -220,7 +222,7 @@ impl Api {
     }
 
     pub(super) async fn call<T: DeserializeOwned>(&self, outgoing: Outgoing) -> Result<T> {
-        let body = self.text(outgoing).await?;
+        let body = self.http.transport.send(outgoing).await?.text_within(MOST_BODY).await?;
         serde_json::from_str(&body)
             .map_err(|why| self.http.transport.nonsense(&why.to_string(), &body))
     }

@@ -1,4 +1,4 @@
-//! Reads the bodies of a batch API, which may be far larger than one response.
+//! Reads the files of a batch's results, which may be far larger than one response.
 
 use reqwest::Url;
 use reqwest::header::HeaderMap;
@@ -7,25 +7,11 @@ use super::api::{Api, Fate};
 use crate::Result;
 use crate::transport::{Answer, Outgoing};
 
-/// The most bytes in a body that is read whole. Gemini's holds the results of an inline batch, twice.
-const MOST_BYTES: usize = 256 << 20;
 /// The most bytes in one line of a file of results.
 const LONGEST_LINE: usize = 32 << 20;
 const MOST_REDIRECTS: usize = 5;
 
 impl Api {
-    pub(super) async fn text(&self, outgoing: Outgoing) -> Result<String> {
-        let (mut answer, mut body) = (self.http.transport.send(outgoing).await?, Vec::new());
-        while let Some(chunk) = answer.chunk().await? {
-            body.extend_from_slice(&chunk);
-            if body.len() > MOST_BYTES {
-                return Err(answer.nonsense(format_args!("it is over {MOST_BYTES} bytes"), ""));
-            }
-        }
-        let text = String::from_utf8(body).map_err(|why| answer.nonsense(why, ""))?;
-        Ok(self.http.transport.redact_answer(text))
-    }
-
     /// The results in a file, for a batch of `count` requests. A line that makes no sense is left out.
     pub(super) async fn download(&self, url: &Url, count: usize) -> Result<Vec<(String, Fate)>> {
         let mut answer = self.open_file(url.clone()).await?;

@@ -72,15 +72,20 @@ impl<'a> Answer<'a> {
     }
 
     /// The whole body.
-    pub async fn text(&mut self) -> Result<String> {
+    pub fn text(&mut self) -> impl Future<Output = Result<String>> {
+        self.text_within(MAX_BODY)
+    }
+
+    /// The whole body, which may take `cap` bytes.
+    pub async fn text_within(&mut self, cap: usize) -> Result<String> {
         let declared = self.response.content_length().unwrap_or(0);
-        if declared > MAX_BODY as u64 {
-            return Err(self.faulty(Fault::LargeBody));
+        if declared > cap as u64 {
+            return Err(self.faulty(Fault::LargeBody(cap)));
         }
         let mut body = Vec::with_capacity(declared as usize);
-        self.read(&mut body, MAX_BODY).await?;
-        if body.len() > MAX_BODY {
-            return Err(self.faulty(Fault::LargeBody));
+        self.read(&mut body, cap).await?;
+        if body.len() > cap {
+            return Err(self.faulty(Fault::LargeBody(cap)));
         }
         let text = String::from_utf8(body).map_err(|_| self.faulty(Fault::NotUtf8))?;
         Ok(self.transport.secrets.hide_in_answer(text))

@@ -25,7 +25,8 @@ pub(crate) enum Frame {
 
 #[derive(Debug, PartialEq)]
 pub(super) enum Fault {
-    LargeBody,
+    /// Holds the cap.
+    LargeBody(usize),
     LargeEvent,
     LongStream,
     NotUtf8,
@@ -35,7 +36,7 @@ pub(super) enum Fault {
 impl fmt::Display for Fault {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
-            Self::LargeBody => write!(f, "the body is larger than {} MiB", MAX_BODY / MIB),
+            Self::LargeBody(cap) => write!(f, "the body is larger than {} MiB", cap / MIB),
             Self::LargeEvent => write!(f, "an event is larger than {} MiB", MAX_BODY / MIB),
             Self::LongStream => write!(f, "the stream is longer than {} MiB", MAX_STREAM / MIB),
             Self::NotUtf8 => f.write_str("it is not UTF-8"),
