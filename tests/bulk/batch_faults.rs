@@ -120,3 +120,16 @@ async fn an_endless_file_of_results_is_an_error() {
         assert!(run(provider.job(2)).await.stop().to_string().contains("too large for its batch"));
     }
 }
+
+#[tokio::test]
+async fn a_batch_that_is_not_found_for_a_moment_is_not_given_up() {
+    for wire in Wire::ALL {
+        let (provider, mut misses) = (Provider::start(wire).await, 0..2);
+        provider.state().saboteur = Box::new(move |request| {
+            let is_missed = request.path.ends_with("/b0") && misses.next().is_some();
+            is_missed.then(|| Sabotage::Before(wire.error(404, "no such batch")))
+        });
+        run(provider.job(3)).await.assert_complete(3);
+        assert_eq!(provider.sizes(), [3]);
+    }
+}

@@ -4,25 +4,58 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::io::{BufRead, BufReader, Write};
+use std::path::PathBuf;
 use std::process::{Child, Command, Stdio};
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use dpt::Agent;
+use serde::{Deserialize, Serialize};
 use tokio::runtime::Runtime;
 
 use crate::echo::{Echo, Scratch, echoed, numbers};
+use crate::provider::{Line, Provider};
 use crate::support::{KEY, Server, Wire};
 
 const JOB: &str = "DPT_TEST_JOB";
 const CONCURRENCY: usize = 32;
 
+/// The job that a child is to be.
+#[derive(Serialize, Deserialize)]
+struct Order {
+    model: String,
+    url: String,
+    count: u64,
+    journal: PathBuf,
+    is_batched: bool,
+}
+
+impl Order {
+    fn new(wire: Wire, server: &Server, count: u64, scratch: &Scratch) -> Self {
+        let (model, url) = (wire.model().to_owned(), wire.base_url(server));
+        Self { model, url, count, journal: scratch.journal(), is_batched: false }
+    }
+
+    fn start(&self, mut command: Command) -> Child {
+        command.args(["--exact", std::thread::current().name().unwrap(), "--nocapture"]);
+        command.env(JOB, serde_json::to_string(self).unwrap());
+        command.stdout(Stdio::null()).stderr(Stdio::piped()).spawn().unwrap()
+    }
+}
+
+fn this_program() -> Command {
+    Command::new(std::env::current_exe().unwrap())
+}
+
 /// In the child, runs the job and prints a line for each outcome, and then ends the process.
 fn be_the_job_if_asked() {
     let Ok(job) = std::env::var(JOB) else { return };
-    let (url, count, journal): (String, u64, String) = serde_json::from_str(&job).unwrap();
-    let agent = Agent::builder(Wire::Chat.model()).api_key(KEY).base_url(url).build().unwrap();
+    let Order { model, url, count, journal, is_batched } = serde_json::from_str(&job).unwrap();
+    let agent = Agent::builder(model).api_key(KEY).base_url(url).build().unwrap();
     let mut job = agent.ask_many::<Echo>(numbers(count)).concurrency(CONCURRENCY).journal(journal);
+    if is_batched {
+        job = job.batch().batch_size(10).poll_interval(Duration::from_millis(20));
+    }
     // One write to a line, so that a kill cannot cut it.
     let say = |line: String| std::io::stderr().write_all(line.as_bytes()).unwrap();
     Runtime::new().unwrap().block_on(async {
@@ -97,22 +130,11 @@ impl Bench {
     }
 
     fn start(&self) -> Child {
-        self.start_with(Command::new(std::env::current_exe().unwrap()))
+        self.start_with(this_program())
     }
 
-    fn start_with(&self, mut command: Command) -> Child {
-        let job = serde_json::json!([
-            Wire::Chat.base_url(&self.server),
-            self.count,
-            self.scratch.journal()
-        ]);
-        command.args(["--exact", std::thread::current().name().unwrap(), "--nocapture"]);
-        command
-            .env(JOB, job.to_string())
-            .stdout(Stdio::null())
-            .stderr(Stdio::piped())
-            .spawn()
-            .unwrap()
+    fn start_with(&self, command: Command) -> Child {
+        Order::new(Wire::Chat, &self.server, self.count, &self.scratch).start(command)
     }
 
     fn asked(&self) -> Vec<u64> {
@@ -162,6 +184,41 @@ fn a_job_that_is_killed_again_and_again_loses_nothing_and_repeats_nothing() {
         asked_before <= 10_000 + kills * CONCURRENCY,
         "{asked_before} requests after {kills} kills"
     );
+}
+
+#[test]
+fn a_batched_job_that_is_killed_again_and_again_submits_no_request_twice() {
+    be_the_job_if_asked();
+    let (runtime, mut random) = (Runtime::new().unwrap(), fastrand::Rng::with_seed(8));
+    for wire in Wire::ALL {
+        let (provider, scratch) = (runtime.block_on(Provider::start(wire)), Scratch::new());
+        provider.state().answerer = Box::new(move |number, before| match (number % 4, before) {
+            (0, 0) => Line::Body(wire.text_body("no idea")),
+            _ => Line::right(wire, number),
+        });
+        let order = Order { is_batched: true, ..Order::new(wire, &provider.server, 100, &scratch) };
+        let mut kills = 0;
+        loop {
+            // Each run dies just after one of its calls, with that one unanswered or unnoted.
+            let fatal = provider.server.requests().len() + random.usize(1..=4 + kills);
+            let mut child = order.start(this_program());
+            while child.try_wait().unwrap().is_none() && provider.server.requests().len() < fatal {
+                std::thread::sleep(Duration::from_micros(random.u64(..500)));
+            }
+            child.kill().unwrap();
+            let mut printed = Printed::default();
+            lines(&mut child).for_each(|line| _ = printed.add(&line));
+            child.wait().unwrap();
+            assert_eq!(printed.stop, None);
+            if printed.outcomes.len() == 100 {
+                break;
+            }
+            kills += 1;
+            assert!(kills < 200, "the job makes no headway");
+        }
+        println!("{wire:?}: {kills} kills");
+        assert_eq!((provider.sizes().iter().sum::<usize>(), kills > 1), (125, true), "{wire:?}");
+    }
 }
 
 #[test]

@@ -98,12 +98,20 @@ impl Office {
     async fn results(&self, id: &str, is_ours: bool, waiting: &Waiting) -> Result<Results> {
         let mut results =
             Results { batch: id.to_owned(), fates: HashMap::new(), verdict: Verdict::Completed };
-        match self.fetch(&mut results, is_ours, waiting).await {
+        let mut fetched = self.fetch(&mut results, is_ours, waiting).await;
+        // A new batch or file may take a moment to show, and one that is given up is paid for again.
+        for tries in 0..SHORT_PATIENCE - 1 {
+            if fetched.as_ref().is_err_and(is_not_found) {
+                sleep(self.pause(tries)).await;
+                fetched = self.fetch(&mut results, is_ours, waiting).await;
+            }
+        }
+        match fetched {
             Ok(()) => {
                 tracing::info!(batch = id, results = results.fates.len(), "a batch has ended")
             }
             // Keeping a batch that has gone for good would stop every later run too.
-            Err(error) if matches!(error.status(), Some(404 | 410)) => {
+            Err(error) if is_not_found(&error) => {
                 results.verdict =
                     Verdict::Failed(format!("it is gone, or another account's: {error}"));
             }
@@ -209,6 +217,10 @@ impl Office {
     fn pause(&self, earlier: u32) -> Duration {
         FIRST_WAIT.saturating_mul(2u32.saturating_pow(earlier)).min(self.options.poll_interval)
     }
+}
+
+fn is_not_found(error: &Error) -> bool {
+    matches!(error.status(), Some(404 | 410))
 }
 
 impl Results {
