@@ -152,6 +152,24 @@ async fn a_stored_answer_is_validated_again() {
 }
 
 #[tokio::test]
+async fn a_schema_function_that_hangs_on_a_stored_answer_times_out() {
+    static HANGS: AtomicBool = AtomicBool::new(false);
+    #[response_schema]
+    async fn looked_up(echo: Echo) -> Echo {
+        if HANGS.load(SeqCst) { std::future::pending().await } else { echo }
+    }
+    let (scratch, model) = (Scratch::new(), Fake::new(right));
+    let job = || model.agent().ask_many::<looked_up>(numbers(1)).journal(scratch.journal());
+    run(job()).await.assert_complete(1);
+    HANGS.store(true, SeqCst);
+    let running = run(job().timeout(SECOND / 100));
+    let ran = tokio::time::timeout(10 * SECOND, running).await.expect("the job hangs");
+    assert_eq!(ran.error_of(0).kind(), ErrorKind::Timeout);
+    HANGS.store(false, SeqCst);
+    assert!(run(job()).await.outcomes[0].from_journal);
+}
+
+#[tokio::test]
 async fn a_quote_is_found_again_in_its_source() {
     #[response_schema]
     #[derive(Debug, PartialEq)]

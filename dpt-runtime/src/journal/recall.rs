@@ -10,7 +10,7 @@ use crate::ask::{Verdict, conversation};
 use crate::decode::Reading;
 use crate::model::BoxFuture;
 use crate::run::Setup;
-use crate::{Ask, AttemptOutcome, Context, Error, Reply, ResponseSchema, Result};
+use crate::{Ask, AttemptOutcome, Context, Error, ErrorKind, Reply, ResponseSchema, Result};
 
 /// A key's turn in this run, and what is stored under it.
 pub(crate) struct Claim {
@@ -152,9 +152,16 @@ impl Journal {
             injected: Arc::clone(&settings.injected),
         };
         let text = record.merged.as_deref().unwrap_or(record.body.as_str());
-        let Verdict::Valid(decoded) = ask.target.judge(&[text], reading, context).await? else {
-            return Ok(None);
-        };
+        let (texts, timeout) = ([text], settings.timeout);
+        let judging = tokio::time::timeout(timeout, ask.target.judge(&texts, reading, context));
+        let verdict = judging.await.map_err(|_| {
+            let name = &contract.name;
+            let message = format!(
+                "`{name}` did not check a stored answer within {timeout:?}; raise `timeout`"
+            );
+            Error::new(ErrorKind::Timeout, message)
+        });
+        let Verdict::Valid(decoded) = verdict?? else { return Ok(None) };
         record.repairs = decoded.repairs;
         Ok(Some(Reply::new(decoded.value, record, ask.agent.clone())))
     }
