@@ -120,3 +120,17 @@ async fn a_token_rate_goes_by_what_requests_really_use() {
     let busiest = busiest_minute(&model.calls());
     assert!((49..=51).contains(&busiest), "{busiest} requests of 200 tokens");
 }
+
+#[tokio::test(start_paused = true)]
+async fn a_server_that_keeps_asking_for_no_wait_is_not_hammered() {
+    let asked = std::sync::atomic::AtomicU32::new(0);
+    let model = Fake::new(move |number| {
+        assert!(asked.fetch_add(1, std::sync::atomic::Ordering::SeqCst) < 1000, "hammered");
+        match number {
+            0 => right(0),
+            _ => Err(Error::new(ErrorKind::RateLimited, "no").retryable(Some(Duration::ZERO))),
+        }
+    });
+    let ran = run(model.agent().ask_many::<Echo>(numbers(2)).concurrency(1)).await;
+    assert_eq!(ran.error_of(1).kind(), ErrorKind::RateLimited, "{}", ran.error_of(1));
+}

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use dpt::{AskMany, ErrorKind};
 
-use crate::echo::{Echo, Scratch, run};
+use crate::echo::{Echo, Scratch, numbers, run};
 use crate::provider::{Line, Provider, Sabotage, State};
 use crate::support::{Reply, Wire};
 
@@ -166,4 +166,13 @@ async fn a_later_run_can_cancel_the_batches_and_keeps_what_they_had_done() {
         run(job()).await.assert_complete(4);
         assert_eq!(provider.sizes(), [4, 3], "{wire:?}");
     }
+}
+
+#[tokio::test]
+async fn stored_outcomes_do_not_split_an_ordered_job_into_rounds() {
+    let (provider, scratch) = (Provider::start(Wire::Anthropic).await, Scratch::new());
+    let middle = provider.agent().ask_many::<Echo>(numbers(4201).skip(1)).batch();
+    run(middle.poll_interval(Duration::from_millis(5)).journal(scratch.journal())).await;
+    run(provider.job(4202).ordered().journal(scratch.journal())).await.assert_complete(4202);
+    assert_eq!(provider.sizes(), [4200, 2]);
 }

@@ -41,12 +41,14 @@ struct Finished<T, D> {
 
 impl<S: ResponseSchema, D: 'static> Job<S, D> {
     pub fn new(template: Ask<S, D>, gate: Gate, options: &Options) -> Self {
+        let most_tasks =
+            if options.batched { options.batch.most_open } else { options.concurrency };
         Self {
             template,
             gate: Arc::new(gate),
             tasks: JoinSet::new(),
-            most_tasks: if options.batched { options.batch.most_open } else { options.concurrency },
-            order: options.ordered.then(Reorder::new),
+            most_tasks,
+            order: options.ordered.then(|| Reorder::new(most_tasks)),
             taken: 0,
             inputs_ended: false,
             clerk: None,

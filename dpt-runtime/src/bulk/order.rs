@@ -7,6 +7,7 @@ const MOST_ITEMS: usize = 4096;
 const MOST_BYTES: usize = 256 << 20;
 
 pub(super) struct Reorder<T> {
+    most_items: usize,
     next: u64,
     /// Each with its size in bytes.
     early: BTreeMap<u64, (T, usize)>,
@@ -14,12 +15,13 @@ pub(super) struct Reorder<T> {
 }
 
 impl<T> Reorder<T> {
-    pub fn new() -> Self {
-        Self { next: 0, early: BTreeMap::new(), bytes: 0 }
+    /// It holds at least as many items as the job may have `open`, or it would keep batches small.
+    pub fn new(open: usize) -> Self {
+        Self { most_items: MOST_ITEMS.max(open), next: 0, early: BTreeMap::new(), bytes: 0 }
     }
 
     pub fn has_room(&self) -> bool {
-        self.early.len() < MOST_ITEMS && self.bytes < MOST_BYTES
+        self.early.len() < self.most_items && self.bytes < MOST_BYTES
     }
 
     pub fn insert(&mut self, index: u64, item: T, bytes: usize) {

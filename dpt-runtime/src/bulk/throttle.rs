@@ -157,7 +157,11 @@ impl Pass<'_> {
             };
         let mut hold = asked.unwrap_or_default();
         if state.era == self.era {
-            hold = asked.unwrap_or_else(|| backoff(state.setbacks));
+            hold = match asked {
+                // Taken at its word, a server that keeps asking for no wait would be hammered.
+                Some(Duration::ZERO) => backoff(state.setbacks) / 32,
+                asked => asked.unwrap_or_else(|| backoff(state.setbacks)),
+            };
             state.window = (state.window.min(state.in_flight as f64) / 2.0).max(1.0);
             state.era += 1;
             state.setbacks = state.setbacks.saturating_add(1);
