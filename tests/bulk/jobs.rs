@@ -156,3 +156,19 @@ async fn the_progress_bar_counts_and_ends_with_the_summary() {
     let summary = run(job).await.summary;
     assert_eq!((bar.is_finished(), bar.message()), (true, summary.to_string()));
 }
+
+#[test]
+fn sync_code_reads_a_job_as_an_iterator() {
+    let model = Fake::timed(|call| (Duration::from_millis(call.number % 5), right(call.number)));
+    let mut job = model.agent().ask_many::<Echo>(numbers(50)).ordered();
+    let values = job.blocking().map(|outcome| outcome.unwrap().result.unwrap().output.number);
+    assert!(values.eq(0..50));
+    assert_eq!(job.summary().done, 50);
+}
+
+#[tokio::test]
+async fn blocking_inside_a_runtime_is_an_error() {
+    let mut job = Fake::new(right).agent().ask_many::<Echo>(numbers(5));
+    let kinds: Vec<_> = job.blocking().map(|outcome| outcome.unwrap_err().kind()).collect();
+    assert_eq!(kinds, [ErrorKind::Config]);
+}

@@ -135,5 +135,8 @@ async fn a_mistake_that_would_fail_every_ask_fails_the_job_first() {
 fn a_job_outside_a_runtime_is_an_error() {
     let running = run(Fake::new(right).agent().ask_many::<Echo>(numbers(1)));
     let ran = futures_util::FutureExt::now_or_never(running).unwrap();
-    assert_eq!(ran.stop().to_string(), "a job needs a tokio runtime; poll it inside one");
+    assert_eq!(
+        ran.stop().to_string(),
+        "a job needs a tokio runtime; poll it inside one, or use `.blocking()`"
+    );
 }

@@ -1,6 +1,6 @@
 //! One ask, from its builder to the future that carries it out.
 
-mod blocking;
+pub(crate) mod blocking;
 mod parse;
 mod target;
 

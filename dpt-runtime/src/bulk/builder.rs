@@ -133,7 +133,7 @@ impl<'a, S: ResponseSchema, D> AskMany<'a, S, D> {
         value
     }
 
-    fn settings_mut(&mut self) -> &mut Settings {
+    pub(super) fn settings_mut(&mut self) -> &mut Settings {
         Arc::make_mut(&mut self.template.settings)
     }
 

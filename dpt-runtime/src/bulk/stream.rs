@@ -14,6 +14,7 @@ use super::item::Ending;
 use super::job::Job;
 use super::meter::Meter;
 use super::{AskMany, Canceller, Control, Outcome, Summary};
+use crate::ask::blocking::wait;
 use crate::{Error, ResponseSchema, Result};
 
 /// How far a job has come.
@@ -99,6 +100,17 @@ impl<S: ResponseSchema, D: 'static> AskMany<'_, S, D> {
         StreamExt::next(self).await
     }
 
+    /// The outcomes as an iterator, for sync code. Asks make headway only while it waits for one.
+    ///
+    /// It needs no runtime. Inside one the job is a `Config` error: use [`next`](Self::next) there.
+    pub fn blocking(&mut self) -> impl Iterator<Item = Result<Outcome<S::Output, D>>> {
+        if Handle::try_current().is_ok() {
+            let mistake = "a job cannot block inside a tokio runtime; await its `next()` instead";
+            self.settings_mut().note_mistake(mistake);
+        }
+        std::iter::from_fn(|| wait(async { self.next().await.transpose() }).transpose())
+    }
+
     /// The totals so far.
     pub fn summary(&self) -> Summary {
         self.course.summary()
@@ -118,7 +130,9 @@ impl<S: ResponseSchema, D: 'static> AskMany<'_, S, D> {
 
     fn start(&mut self) -> BoxFuture<'static, Result<Job<S, D>>> {
         if Handle::try_current().is_err() {
-            let error = Error::config("a job needs a tokio runtime; poll it inside one");
+            let error = Error::config(
+                "a job needs a tokio runtime; poll it inside one, or use `.blocking()`",
+            );
             return Box::pin(std::future::ready(Err(error)));
         }
         let control = Arc::clone(&self.course.control);

@@ -147,7 +147,7 @@ impl Scripted {
         self.amend(|turn| turn.delay = delay)
     }
 
-    /// Fails the last turn after its text has been streamed.
+    /// Fails the last turn in place of its end, so after any pieces given to [`stream`](Self::stream).
     pub fn interrupted(self, error: Error) -> Self {
         self.amend(|turn| turn.failure = Some(error))
     }
