@@ -10,7 +10,6 @@ use dpt::{Agent, ErrorKind, Result, Usage, response_schema};
 const ROUNDS: usize = 3;
 
 #[response_schema]
-#[expect(dead_code, reason = "only the time is wanted")]
 struct Person {
     name: String,
     age: u8,

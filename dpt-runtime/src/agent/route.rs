@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use crate::provider::{self, Connection};
-use crate::{Agent, Error, Model, Prices, Profile, Result};
+use crate::{Agent, Model, Prices, Profile, Result};
 
 /// A model that an ask can be sent to.
 #[derive(Clone)]
@@ -55,7 +55,7 @@ impl ModelSource {
                 provider::resolve(crate::local::DEFAULT_MODEL, connection).map(Route::new)
             }
             #[cfg(not(feature = "local"))]
-            Source::Unset => Err(Error::config(
+            Source::Unset => Err(crate::Error::config(
                 "no model is chosen: set DPT_MODEL to one such as `anthropic/claude-sonnet-5-6`, with its \
                  provider's API key, or turn on the `local` feature to run a small model in this process",
             )),

@@ -16,16 +16,18 @@ pub(crate) use target::{Target, Verdict};
 use crate::agent::Route;
 use crate::driver::{Clock, Driver, Pauses};
 use crate::model::{Preview, Sink};
-use crate::run::{Run, Setup};
+use crate::run::{Record, Run, Setup};
 use crate::schema::Overrides;
 use crate::settings::{Settings, settings_methods};
 use crate::{Agent, Attachment, Message, Part, Reply, ResponseSchema, Result, Role};
 
 /// A question that has not been sent. `.await` it for the value, or see [`reply`](Self::reply).
 ///
-/// `S` is what is asked for, and `D` the agent's default schema.
+/// `S` is what is asked for, and `D` the agent's default schema. `O` follows from `S`.
+// With `O` and `finish`, no method needs a bound on `S`, so a type with no schema is one error, not three.
 #[must_use = "an ask does nothing until it is awaited"]
-pub struct Ask<S: ResponseSchema, D = String> {
+pub struct Ask<S, D = String, O = <S as ResponseSchema>::Output> {
+    pub(crate) finish: Finish<S, O>,
     pub(crate) agent: Agent<D>,
     pub(crate) target: Target<S>,
     pub(crate) settings: Arc<Settings>,
@@ -34,6 +36,8 @@ pub struct Ask<S: ResponseSchema, D = String> {
     pub(crate) history: Vec<Message>,
     pub(crate) detour: Option<Detour>,
 }
+
+type Finish<S, O> = fn(Driver, Target<S>) -> BoxFuture<'static, Result<(O, Record)>>;
 
 /// How a bulk job comes between an ask and the agent's models.
 #[derive(Clone)]
@@ -46,9 +50,12 @@ impl<S: ResponseSchema, D> Ask<S, D> {
     pub(crate) fn new(agent: Agent<D>, target: Target<S>, prompt: String) -> Self {
         let settings = Arc::clone(&agent.shared.settings);
         let (attachments, history) = (Vec::new(), Vec::new());
-        Self { agent, target, settings, prompt, attachments, history, detour: None }
+        let finish: Finish<S, S::Output> = |driver, target| Box::pin(driver.finish(target));
+        Self { finish, agent, target, settings, prompt, attachments, history, detour: None }
     }
+}
 
+impl<S, D, O> Ask<S, D, O> {
     /// Adds an image or a PDF to the prompt.
     pub fn attach(mut self, attachment: impl Into<Attachment>) -> Self {
         self.attachments.push(attachment.into());
@@ -78,14 +85,19 @@ impl<S: ResponseSchema, D> Ask<S, D> {
     pub(crate) fn setup(&self) -> Result<Setup> {
         self.settings.check()?;
         let contract = self.target.contract()?;
-        Target::<S>::check_needs(&contract, &self.settings.injected)?;
+        self.target.check_needs(&contract, &self.settings.injected)?;
         self.settings
             .tools
             .iter()
             .try_for_each(|tool| tool.check_needs(&self.settings.injected))?;
         let routes = self.detour.as_ref().map_or(&self.agent.shared.routes, |it| &it.routes);
         let routes = Arc::clone(routes);
-        Ok(Setup { routes, settings: Arc::clone(&self.settings), contract, options: S::OPTIONS })
+        Ok(Setup {
+            routes,
+            settings: Arc::clone(&self.settings),
+            contract,
+            options: self.target.options,
+        })
     }
 
     fn settings_mut(&mut self) -> &mut Settings {
@@ -97,9 +109,9 @@ impl<S: ResponseSchema, D> Ask<S, D> {
     }
 }
 
-impl<S: ResponseSchema, D: 'static> Ask<S, D> {
+impl<S: 'static, D: 'static, O: Send + 'static> Ask<S, D, O> {
     /// Asks for the value together with its text, reasoning, usage and conversation.
-    pub fn reply(self) -> PendingReply<S::Output, D> {
+    pub fn reply(self) -> PendingReply<O, D> {
         PendingReply(self.drive(None))
     }
 
@@ -107,18 +119,15 @@ impl<S: ResponseSchema, D: 'static> Ask<S, D> {
     ///
     /// # Errors
     /// Those of awaiting the ask.
-    pub fn blocking(self) -> Result<S::Output> {
+    pub fn blocking(self) -> Result<O> {
         blocking::wait(self.into_future())
     }
 
-    pub(crate) fn drive(
-        self,
-        sink: Option<Arc<Sink>>,
-    ) -> BoxFuture<'static, Result<Reply<S::Output, D>>> {
+    pub(crate) fn drive(self, sink: Option<Arc<Sink>>) -> BoxFuture<'static, Result<Reply<O, D>>> {
         Box::pin(self.carry_out(sink))
     }
 
-    async fn carry_out(self, sink: Option<Arc<Sink>>) -> Result<Reply<S::Output, D>> {
+    async fn carry_out(self, sink: Option<Arc<Sink>>) -> Result<Reply<O, D>> {
         let setup = self.setup()?;
         let mut attachments = Vec::with_capacity(self.attachments.len());
         for attachment in self.attachments {
@@ -127,7 +136,7 @@ impl<S: ResponseSchema, D: 'static> Ask<S, D> {
         let run = Run::new(setup, conversation(self.history, self.prompt, attachments))?;
         let clock = Clock::start(self.detour.map(|detour| detour.pauses));
         let driver = Driver::new(run, sink, clock, self.agent.shared.name.as_deref());
-        let (output, record) = driver.finish(&self.target).await?;
+        let (output, record) = (self.finish)(driver, self.target).await?;
         Ok(Reply::new(output, record, self.agent))
     }
 }
@@ -143,8 +152,8 @@ pub(crate) fn conversation(
     history
 }
 
-impl<S: ResponseSchema, D: 'static> IntoFuture for Ask<S, D> {
-    type Output = Result<S::Output>;
+impl<S: 'static, D: 'static, O: Send + 'static> IntoFuture for Ask<S, D, O> {
+    type Output = Result<O>;
     type IntoFuture = BoxFuture<'static, Self::Output>;
 
     fn into_future(self) -> Self::IntoFuture {
@@ -152,9 +161,10 @@ impl<S: ResponseSchema, D: 'static> IntoFuture for Ask<S, D> {
     }
 }
 
-impl<S: ResponseSchema, D> Clone for Ask<S, D> {
+impl<S, D, O> Clone for Ask<S, D, O> {
     fn clone(&self) -> Self {
         Self {
+            finish: self.finish,
             agent: self.agent.clone(),
             target: self.target.clone(),
             settings: Arc::clone(&self.settings),
@@ -166,7 +176,7 @@ impl<S: ResponseSchema, D> Clone for Ask<S, D> {
     }
 }
 
-impl<S: ResponseSchema, D> fmt::Debug for Ask<S, D> {
+impl<S, D, O> fmt::Debug for Ask<S, D, O> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Ask")
             .field("agent", &self.agent)

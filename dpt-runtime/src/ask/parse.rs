@@ -36,7 +36,7 @@ pub async fn parse_async<S: ResponseSchema>(text: &str) -> Result<S::Output> {
     let target = Target::<S>::of();
     let contract = target.contract()?;
     let context = Context { attempt: 1, ..Context::default() };
-    Target::<S>::check_needs(&contract, &context.injected)?;
+    target.check_needs(&contract, &context.injected)?;
 
     let name = &contract.name;
     if !S::OPTIONS.plain_text && text.trim().is_empty() {

@@ -1,6 +1,7 @@
 //! What an ask is after, and the one typed step: turning text into it.
 
 use std::any::Any;
+use std::marker::PhantomData;
 use std::panic::AssertUnwindSafe;
 use std::sync::Arc;
 
@@ -9,18 +10,21 @@ use futures_util::FutureExt;
 use crate::agent::Shared;
 use crate::decode::{self, Decoded, Reading, Rejection};
 use crate::function::{Failure, Injected, Needs};
-use crate::schema::{Contract, Overrides};
+use crate::schema::{Contract, Options, Overrides};
 use crate::{Context, Error, Problem, ResponseSchema, Result, Typed};
 
 /// A check of the decoded input that only exists at run time.
-pub(crate) type Check<T> = Arc<dyn Fn(&T) -> Vec<Problem> + Send + Sync>;
+type Check = Arc<dyn Fn(&dyn Any) -> Vec<Problem> + Send + Sync>;
 
-pub(crate) struct Target<S: ResponseSchema> {
+pub(crate) struct Target<S> {
     base: Arc<Contract>,
     overrides: Overrides,
     /// `base` with `overrides` applied, when an agent has done that already.
     ready: Option<Arc<Contract>>,
-    check: Option<Check<S::Input>>,
+    check: Option<Check>,
+    pub options: Options,
+    needs: fn(&mut Needs),
+    schema: PhantomData<fn() -> S>,
 }
 
 /// What became of an answer.
@@ -29,28 +33,7 @@ pub(crate) enum Verdict<T> {
     Invalid(Rejection),
 }
 
-impl<S: ResponseSchema> Target<S> {
-    pub fn of() -> Self {
-        Self::new(Contract::of::<S, S::Input>(&S::OPTIONS), None)
-    }
-
-    pub fn new(contract: Arc<Contract>, check: Option<Check<S::Input>>) -> Self {
-        Self { base: contract, overrides: Overrides::default(), ready: None, check }
-    }
-
-    pub fn default_of(agent: &Shared) -> Self {
-        Self {
-            overrides: agent.overrides.clone(),
-            ready: Some(Arc::clone(&agent.contract)),
-            ..Self::of()
-        }
-    }
-
-    pub fn overrides_mut(&mut self) -> &mut Overrides {
-        self.ready = None;
-        &mut self.overrides
-    }
-
+impl<S> Target<S> {
     /// Applies the overrides once, for all the asks that are cloned from this one.
     pub fn prepare(&mut self) -> Result<()> {
         self.ready = Some(self.contract()?);
@@ -61,10 +44,53 @@ impl<S: ResponseSchema> Target<S> {
         self.ready.clone().map_or_else(|| self.base.with(&self.overrides), Ok)
     }
 
-    pub fn check_needs(contract: &Contract, injected: &Arc<Injected>) -> Result<()> {
+    pub fn check_needs(&self, contract: &Contract, injected: &Arc<Injected>) -> Result<()> {
         let mut needs = Needs::default();
-        S::needs(&mut needs);
+        (self.needs)(&mut needs);
         needs.check(&contract.name, injected)
+    }
+
+    pub fn overrides_mut(&mut self) -> &mut Overrides {
+        self.ready = None;
+        &mut self.overrides
+    }
+}
+
+impl<S: ResponseSchema> Target<S> {
+    pub fn of() -> Self {
+        Self::new(Contract::of::<S, S::Input>(&S::OPTIONS), None)
+    }
+
+    #[cfg(feature = "dynamic")]
+    pub fn checked(
+        contract: Contract,
+        check: impl Fn(&S::Input) -> Vec<Problem> + Send + Sync + 'static,
+    ) -> Self {
+        let check = move |input: &dyn Any| match input.downcast_ref() {
+            Some(input) => check(input),
+            None => vec![Problem::whole("the value is not of the type that its check takes")],
+        };
+        Self::new(Arc::new(contract), Some(Arc::new(check)))
+    }
+
+    fn new(base: Arc<Contract>, check: Option<Check>) -> Self {
+        Self {
+            base,
+            overrides: Overrides::default(),
+            ready: None,
+            check,
+            options: S::OPTIONS,
+            needs: S::needs,
+            schema: PhantomData,
+        }
+    }
+
+    pub fn default_of(agent: &Shared) -> Self {
+        Self {
+            overrides: agent.overrides.clone(),
+            ready: Some(Arc::clone(&agent.contract)),
+            ..Self::of()
+        }
     }
 
     /// Decodes the blocks and runs the schema's function on the result. A panic in either is an error.
@@ -92,7 +118,7 @@ impl<S: ResponseSchema> Target<S> {
     }
 
     fn read(&self, blocks: &[&str], reading: Reading<'_>) -> Result<Decoded<S::Input>, Rejection> {
-        let decoded = if S::OPTIONS.plain_text {
+        let decoded: Decoded<S::Input> = if S::OPTIONS.plain_text {
             read_text(blocks, reading)?
         } else {
             decode::decode(blocks, reading)?
@@ -123,13 +149,14 @@ impl Rejection {
     }
 }
 
-impl<S: ResponseSchema> Clone for Target<S> {
+impl<S> Clone for Target<S> {
     fn clone(&self) -> Self {
         Self {
             base: Arc::clone(&self.base),
             overrides: self.overrides.clone(),
             ready: self.ready.clone(),
             check: self.check.clone(),
+            ..*self
         }
     }
 }

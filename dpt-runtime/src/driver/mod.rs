@@ -31,11 +31,11 @@ impl Driver {
 
     pub async fn finish<S: ResponseSchema>(
         mut self,
-        target: &Target<S>,
+        target: Target<S>,
     ) -> Result<(S::Output, Record)> {
         let (timeout, span) = (self.run.settings().timeout, self.span.clone());
         let clock = self.clock.clone();
-        let outcome = clock.within(timeout, pin!(self.until_valid(target).instrument(span))).await;
+        let outcome = clock.within(timeout, pin!(self.until_valid(&target).instrument(span))).await;
         let outcome = outcome.unwrap_or_else(|| Err(self.timed_out()));
         spans::close_ask(&self.span, &self.run, outcome.as_ref().err());
         match outcome {

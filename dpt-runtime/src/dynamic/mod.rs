@@ -56,5 +56,5 @@ fn target(schema: &impl Serialize) -> Result<Target<Value>> {
     let origin = Origin { rust_type: false, formats: &validator::formats(&schema) };
     let contract = Contract::imported("Answer", &schema, origin)?;
     let validator = Validator::new(&schema)?;
-    Ok(Target::new(Arc::new(contract), Some(Arc::new(move |value| validator.problems(value)))))
+    Ok(Target::checked(contract, move |value| validator.problems(value)))
 }

@@ -49,7 +49,10 @@ pub(super) enum Progress {
 }
 
 impl<T, D: 'static> Feed<T, D> {
-    pub fn new<S: ResponseSchema<Output = T>>(ask: Ask<S, D>) -> Self {
+    pub fn new<S: ResponseSchema<Output = T>>(ask: Ask<S, D>) -> Self
+    where
+        T: Send + 'static,
+    {
         let sink = Arc::new(Sink::new());
         let driver = Some(ask.drive(Some(Arc::clone(&sink))));
         let follower = Follower::new(S::OPTIONS.plain_text);
