@@ -4,7 +4,7 @@
 //! description as the value, and shown an enum's names it takes the first whatever the input says.
 //! So descriptions are asides, and types and undescribed names are left to the grammar.
 
-use serde_json::Value;
+use serde_json::{Number, Value};
 
 use crate::model::WireSchema;
 
@@ -76,10 +76,25 @@ impl<'a> Outline<'a> {
         let direct = || std::iter::once(field).chain(unnamed.clone());
         let parts = direct().chain(direct().filter_map(|part| self.target(part)));
         let rules = parts.clone().flat_map(|part| {
-            RULES.iter().filter_map(|(key, words)| Some(format!("{words} {}", part.get(key)?)))
+            let telling = RULES.iter().filter(|(key, _)| !is_range_of_type(part, key));
+            telling.filter_map(|(key, words)| Some(format!("{words} {}", part.get(key)?)))
         });
         let remarks: Vec<_> = parts.filter_map(description).chain(rules).collect();
         if remarks.is_empty() { String::new() } else { format!(" ({})", remarks.join(", ")) }
+    }
+}
+
+/// Whether a bound only restates an integer type, where "at least 0" would suggest the answer 0.
+fn is_range_of_type(schema: &Value, key: &str) -> bool {
+    let is_limit = |size: u128| size >= 128 && size.is_power_of_two();
+    let bound = |key| schema.get(key).map(|bound| bound.as_number().and_then(Number::as_i128));
+    let is_open =
+        bound("maximum").is_none_or(|max| max.is_some_and(|n| is_limit(n.unsigned_abs() + 1)));
+    match (key, bound("minimum").flatten()) {
+        ("maximum", _) => is_open,
+        ("minimum", Some(0)) => is_open,
+        ("minimum", Some(min @ ..0)) => is_limit(min.unsigned_abs()),
+        _ => false,
     }
 }
 

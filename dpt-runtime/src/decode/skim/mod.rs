@@ -3,11 +3,13 @@
 //! It decides nothing. It takes only values that are exactly what their shapes ask for, and leaves
 //! each of the others to the reader and the aligner. At the first fault it gives up.
 
+mod decimal;
 mod keys;
 mod marks;
 
 use std::ops::Range;
 
+use self::decimal::short_decimal;
 pub(crate) use self::keys::Keys;
 use self::keys::Table;
 use self::marks::{after, closer};
@@ -246,9 +248,15 @@ impl<'t> Skimmer<'t> {
     }
 
     fn float(&mut self, at: usize, single: bool, rules: &Rules) -> Option<usize> {
-        let end = at + number_length(self.text.as_bytes().get(at..)?);
-        let (cell, value) = Cell::float(self.text.get(at..end)?, single)?;
-        rules.plainly_admit_float(value).then(|| self.put(cell, end))
+        let rest = self.text.as_bytes().get(at..)?;
+        let ((cell, value), length) = match short_decimal(rest).filter(|_| !single) {
+            Some((value, length)) => ((Cell::Float(value), value), length),
+            None => {
+                let length = number_length(rest);
+                (Cell::float(self.text.get(at..at + length)?, single)?, length)
+            }
+        };
+        rules.plainly_admit_float(value).then(|| self.put(cell, at + length))
     }
 
     #[inline(always)]
