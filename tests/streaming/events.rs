@@ -119,7 +119,7 @@ async fn events_asked_for_after_a_partial_still_give_the_whole_answer() {
 async fn what_is_shown_last_is_the_answer_that_repair_found() {
     let draft = r#"{"title": "draft", "stars": 1}"#;
     for text in [
-        r#"{"title": "a", "stars": 2 /* or so */}"#.to_owned(),
+        r#"{"title": "a", "stars": +2}"#.to_owned(),
         format!("{draft}\nCorrected:\n{}", r#"{"Note": {"title": "a", "stars": 2}}"#),
         format!("{}<think>{draft}</think>", r#"{"title": "a", "stars": 2}"#),
         format!("[THINK]{draft}[/THINK]{}", r#"{"title": "a", "stars": 2}"#),

@@ -164,3 +164,9 @@ async fn an_inner_quote_does_not_end_an_item() {
         assert!(error.is_none(), "{error:?}");
     }
 }
+
+#[tokio::test]
+async fn a_comment_after_a_number_is_no_part_of_it() {
+    let (items, error) = drained::<Vec<u8>>(script(&["[1, // one\n2 // two\n]"])).await;
+    assert_eq!((items, error.map(|error| error.to_string())), (vec![1, 2], None));
+}

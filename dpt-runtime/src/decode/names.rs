@@ -86,6 +86,10 @@ fn letters(name: &str) -> impl Iterator<Item = char> {
     let is_digit = |byte: Option<&u8>| byte.is_some_and(u8::is_ascii_digit);
     name.char_indices()
         .filter_map(move |(at, letter)| {
+            // Some models escape underscores, as in Markdown.
+            if name[at..].starts_with("\\_") {
+                return None;
+            }
             if !matches!(letter, '_' | '-' | ' ') {
                 return Some(letter);
             }

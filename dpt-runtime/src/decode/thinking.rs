@@ -51,7 +51,8 @@ impl Tag {
 
     /// The tag that the text starts with.
     pub fn starting(text: &str) -> Option<Self> {
-        let text = Some(text.as_bytes()).filter(|text| matches!(text, [b'<' | b'[', ..]))?;
+        let text = Some(text.as_bytes())
+            .filter(|text| matches!(text, [b'<' | b'[', b'/' | b'A'..=b'|', ..]))?;
         let starts =
             |tag: &[u8]| text.get(..tag.len()).is_some_and(|it| it.eq_ignore_ascii_case(tag));
         Self::all().find(|(_, tag)| starts(tag)).map(|(tag, _)| tag)
@@ -78,6 +79,11 @@ impl Tag {
 pub(crate) fn closing_tags(text: &str) -> impl Iterator<Item = (usize, Tag)> {
     memchr::memchr2_iter(b'<', b'[', text.as_bytes())
         .filter_map(|at| Some((at, Tag::starting(&text[at..]).filter(|tag| tag.closes)?)))
+}
+
+/// Whether a word, such as the language of a fence, is the name of a think-tag.
+pub(crate) fn is_named_for_reasoning(word: &str) -> bool {
+    MARKS.iter().any(|marks| marks.open.trim_matches(['<', '>']).eq_ignore_ascii_case(word))
 }
 
 /// Where a tag starts that the text may end in the middle of.

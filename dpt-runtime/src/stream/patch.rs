@@ -142,6 +142,7 @@ fn json(whole: &Whole<'_>) -> Option<Value> {
     if is_scalar
         && !shape.rules.clamp
         && let Ok(value @ (Value::Number(_) | Value::Bool(_))) = serde_json::from_str(whole.text)
+        && (!value.is_f64() || matches!(shape.kind, Kind::Float { .. }))
     {
         return Some(value);
     }

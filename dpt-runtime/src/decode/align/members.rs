@@ -5,6 +5,7 @@ use std::ops::Range;
 use super::{Aligner, Fit};
 use crate::decode::find::reports_error;
 use crate::decode::names::{Names, is_reworded, is_typo};
+use crate::decode::read::starts_with_ellipsis;
 use crate::decode::survey::Sort;
 use crate::decode::tree::{Json, Quoted, Token};
 use crate::schema::ShapeId;
@@ -187,6 +188,13 @@ impl<'t> Aligner<'t> {
     }
 
     fn drop_key(&mut self, at: u32, key: &'t str) {
+        if starts_with_ellipsis(key) {
+            return self.problem(
+                at,
+                Some(key),
+                format_args!("a placeholder; write all values out"),
+            );
+        }
         self.fit.add(Fit { dropped: 1, ..Fit::default() });
         self.change(at, Some(key), format_args!("ignored an unknown key"));
     }

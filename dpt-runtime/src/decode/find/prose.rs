@@ -39,7 +39,7 @@ fn is_padding(letter: char) -> bool {
     letter.is_whitespace() || matches!(letter, '\u{feff}' | '\u{200b}')
 }
 
-/// The part of a text inside padding, tags such as `<answer>` or `<|im_end|>`, and inline code marks.
+/// The part of a text inside padding, tags such as `<answer>` or `<|im_end|>`, and bold or code marks.
 pub(super) fn without_markup(text: &str) -> Range<usize> {
     let is_tag = |name: &str| {
         name.len() < 32
@@ -67,8 +67,10 @@ pub(super) fn without_markup(text: &str) -> Range<usize> {
             _ => break,
         }
     }
-    if let Some(code) = inner.strip_prefix('`').and_then(|code| code.strip_suffix('`')) {
-        (start, inner) = (start + 1, code);
+    for mark in ["**", "`"] {
+        if let Some(marked) = inner.strip_prefix(mark).and_then(|rest| rest.strip_suffix(mark)) {
+            (start, inner) = (start + mark.len(), marked);
+        }
     }
     start..start + inner.len()
 }

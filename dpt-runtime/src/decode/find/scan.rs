@@ -110,6 +110,11 @@ impl Scanner<'_> {
         }
         self.fence = Some(at);
         let after_language = rest.trim_start_matches(|letter: char| letter.is_ascii_alphanumeric());
+        if thinking::is_named_for_reasoning(&rest[..rest.len() - after_language.len()]) {
+            let (_, after) = after_language.split_once("\n```").ok_or(self.cut_off())?;
+            (self.fence, self.scan.thought_end) = (None, self.text.len() - after.len());
+            return self.begin(self.scan.thought_end);
+        }
         if rest.starts_with(char::is_alphabetic) && !after_language.starts_with('`') {
             rest = after_language;
         }
@@ -256,7 +261,8 @@ impl Scanner<'_> {
 /// Whether the text starts with an object whose first key opens with `\"`.
 fn is_escaped(text: &str) -> bool {
     let object = text.strip_prefix('[').map_or(text, str::trim_start);
-    object.strip_prefix('{').is_some_and(|inside| inside.trim_start().starts_with("\\\""))
+    let inside = object.strip_prefix('{').map(str::trim_start);
+    inside.is_some_and(|inside| inside.starts_with("\\\"") || inside == "\\")
 }
 
 /// How far it is to the bracket that closes the first. In damaged JSON, quotes may not pair up.

@@ -40,7 +40,12 @@ impl Reader<'_> {
         if before.ends_with('"') && body.matches('"').count() % 2 == 1 {
             return Err(self.fault(Why::Syntax, at).found_after(length));
         }
-        if stands_for_values(body, place == Place::Item || before.ends_with('\n')) {
+        let is_last_item = place == Place::Item
+            && before.ends_with(['\n', '['])
+            && rest[length..].trim_start().starts_with(']');
+        if stands_for_values(body, place == Place::Item || before.ends_with('\n'))
+            || is_last_item && !ends_list(body)
+        {
             return Err(self.fault(Why::Placeholder, at).found_after(length));
         }
         self.slip(Slips::COMMENT, at)?;
@@ -48,12 +53,19 @@ impl Reader<'_> {
     }
 }
 
-pub(super) fn starts_with_comment(text: &str) -> bool {
+pub(crate) fn starts_with_comment(text: &str) -> bool {
     matches!(text.as_bytes(), [b'#', ..] | [b'/', b'/' | b'*', ..])
 }
 
-pub(super) fn starts_with_ellipsis(text: &str) -> bool {
+pub(in crate::decode) fn starts_with_ellipsis(text: &str) -> bool {
     text.starts_with("..") || text.starts_with('…')
+}
+
+/// Whether a comment that has the place of a list's last item says that no item belongs there.
+fn ends_list(comment: &str) -> bool {
+    const WORDS: [&str; 8] = ["no", "none", "not", "nothing", "empty", "leaf", "end", "done"];
+    let mut words = comment.split(|letter: char| !letter.is_alphanumeric());
+    words.any(|word| WORDS.iter().any(|known| known.eq_ignore_ascii_case(word)))
 }
 
 /// Whether a comment says that something was left out. `in_slot`: a value could stand there.

@@ -8,6 +8,8 @@ mod scalar;
 mod slips;
 mod string;
 
+pub(crate) use gap::starts_with_comment;
+pub(super) use gap::starts_with_ellipsis;
 pub(super) use quotes::{OPENERS, starts_with_key};
 pub(super) use scalar::number_length;
 pub(super) use slips::Slips;

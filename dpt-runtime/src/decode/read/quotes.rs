@@ -43,8 +43,8 @@ impl InnerQuotes {
         let (before, after) = (content.chars().next_back(), rest.chars().next());
         let could_open = before.is_none_or(|letter| letter.is_whitespace() || letter == '=');
         if ends_string(rest, place, self.open || could_open && self.any) {
-            // In `{ return "a" }`, the quote and the bracket both close what the string opened.
-            if self.open && rest.trim_start().starts_with(['}', ']']) && self.in_brackets(content) {
+            // In `{ return "a" }`, what follows the quote belongs to a bracket inside the string.
+            if self.open && self.in_brackets(content) {
                 self.open = false;
                 return Role::Inner;
             }
@@ -76,6 +76,9 @@ impl InnerQuotes {
             self.embedded_end = content.len() + 1 + length;
             return Role::Inner;
         }
+        if !could_open && quote == '"' && is_quoting(content) {
+            return Role::Inner;
+        }
         let is_inch_mark = before.is_some_and(|letter| letter.is_numeric());
         self.open = !is_inch_mark;
         let opens = after.is_some_and(|letter| {
@@ -94,6 +97,14 @@ impl InnerQuotes {
         }
         self.depth > 0
     }
+}
+
+/// Whether the last quotation in the content was opened by a curly or an escaped quote.
+fn is_quoting(content: &str) -> bool {
+    content.rmatch_indices(['"', '„', '“', '”']).next().is_some_and(|(at, mark)| match mark {
+        "\"" => content[..at].ends_with(" \\"),
+        _ => mark == "„" || mark == "“" && content[..at].ends_with(' '),
+    })
 }
 
 /// Where a curly quote that nothing opened ended the content, if `rest` is the next member.

@@ -153,8 +153,8 @@ pub(in crate::decode) fn unquoted_string(
     arena: &mut Arena,
 ) -> Read<u32> {
     let quoted = format!("\"{}\"", text[span.clone()].replace('\n', "\\n"));
-    let content: String = serde_json::from_str(&quoted)
-        .map_err(|_| Fault::new(Why::Syntax, span.start))?;
+    let content: String =
+        serde_json::from_str(&quoted).map_err(|_| Fault::new(Why::Syntax, span.start))?;
     let from = arena.unescaped.len();
     arena.unescaped.push_str(&content);
     Ok(push_escaped(arena, from, Slips::NONE, span))

@@ -6,7 +6,7 @@ use super::claims::{Claim, has_members};
 use super::cursor::{Content, Cursor, Inside, Place, Purpose};
 use super::layers::{elements, inner, is_optional};
 use super::lexer::{Lexer, Start, Token};
-use crate::decode::Reading;
+use crate::decode::{Reading, starts_with_comment};
 use crate::schema::{Kind, Shapes};
 use crate::stream::edit::{Edit, Effect, ITEM, Name, Op, Opening, Step, Target, Whole};
 
@@ -197,7 +197,7 @@ impl<'a> Walk<'a> {
         let mut kept = take(&mut self.cursor.kept);
         kept.push_str(last_piece);
         match purpose {
-            Purpose::Value(place) => self.whole(place, kept.trim_ascii_end()),
+            Purpose::Value(place) => self.whole(place, without_comment(&kept).trim_ascii_end()),
             _ => self.take_member(purpose, kept.trim_ascii_end()),
         }
         self.cursor.kept = kept;
@@ -217,5 +217,18 @@ impl<'a> Walk<'a> {
 
     pub fn send(&mut self, op: Op<'_>, place: Place) -> Effect {
         self.cursor.send(op, place, self.reading, self.target)
+    }
+}
+
+/// A word runs on to the next comma or line break, and so takes in a comment that follows it.
+fn without_comment(value: &str) -> &str {
+    match value.split_once(' ') {
+        Some((word, rest))
+            if !word.starts_with(['"', '\'', '{', '['])
+                && starts_with_comment(rest.trim_start()) =>
+        {
+            word
+        }
+        _ => value,
     }
 }
