@@ -131,8 +131,17 @@ impl<'t> Chooser<'_, 't> {
 
     /// `None` for what has nothing to do with the answer.
     fn weigh<'c>(&mut self, candidate: &'c Candidate) -> Option<Contender<'c, 't>> {
-        let opened =
-            candidate.read.map(|index| self.subject.open(self.tree.at(index), self.aligner));
+        let opened = candidate.read.and_then(|index| {
+            let opened = self.subject.open(self.tree.at(index), self.aligner);
+            // Escaped JSON with no quotes around it is read as a string only so as to be opened.
+            let is_unopened =
+                opened.json.is_string() && opened.json.source().starts_with(['{', '[']);
+            if is_unopened {
+                Err(Fault::new(Why::Syntax, candidate.span.start))
+            } else {
+                Ok(opened)
+            }
+        });
         let claim = match &opened {
             Ok(opened) => self.claim(candidate, opened)?,
             Err(fault) => self.claim_of_broken(candidate, *fault)?,
@@ -140,7 +149,6 @@ impl<'t> Chooser<'_, 't> {
         let before = &self.text[..candidate.span.start];
         if prose::trailing_key(before).is_some_and(|key| self.subject.holds_container(key)) {
             // The reply is in YAML or the like, and this is one field of it.
-
             return Some(Contender {
                 candidate,
                 opened: Err(Fault::new(Why::Syntax, before.len())),
