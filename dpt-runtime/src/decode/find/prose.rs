@@ -35,7 +35,7 @@ pub(super) fn up_to_json(text: &str) -> &str {
     memchr::memchr2(b'{', b'[', text.as_bytes()).map_or(text, |at| &text[..=at])
 }
 
-fn is_padding(letter: char) -> bool {
+pub(super) fn is_padding(letter: char) -> bool {
     letter.is_whitespace() || matches!(letter, '\u{feff}' | '\u{200b}')
 }
 

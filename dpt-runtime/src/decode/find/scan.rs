@@ -220,7 +220,8 @@ impl Scanner<'_> {
         let (rest, stop) = (&self.text[at..], (fault.at as usize).max(at + 1));
         let has_items = read_to.is_some();
         // JSON that was begun while thinking ends with the thought, but not at a tag in a string.
-        let may_be_thought = !self.text[self.start.min(at)..at].trim_end().is_empty();
+        let may_be_thought =
+            !self.text[self.start.min(at)..at].chars().rev().all(prose::is_padding);
         let (text, from) = (self.text, read_to.unwrap_or(at));
         let within_thought = |end: usize| {
             let unread = text.get(from..end).filter(|_| may_be_thought).unwrap_or_default();
