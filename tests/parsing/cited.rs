@@ -37,6 +37,15 @@ async fn a_number_has_to_occur_in_its_quote() {
         ("1,234.00", 1.234, false),
         ("1,234.00", 123_400.0, false),
         ("1 234,50 €", 1234.5, true),
+        ("1 234,50 €", 234.5, false),
+        ("1 234,50 €", 1.0, false),
+        ("12 1 234 567,50", 1_234_567.5, true),
+        ("12 1 234 567,50", 12.0, true),
+        ("12 1 234 567,50", 234_567.5, false),
+        ("-EUR 50", 50.0, false),
+        ("-EUR 50", -50.0, true),
+        ("-R$ 50", 50.0, false),
+        ("- EUR 50", 50.0, true),
         ("CHF 1'234.50", 1234.5, true),
         ("12,34,567", 1_234_567.0, true),
         ("2 100.00", 100.0, true),
@@ -73,6 +82,10 @@ async fn a_number_has_to_occur_in_its_quote() {
 #[tokio::test]
 async fn a_quote_cannot_cut_a_number_or_a_word_to_fit() {
     assert!(cite::<u32>("Total 1,234.00", "234.00", json!(234)).await.is_err());
+    assert!(cite::<f64>("Total 1 234,50", "234,50", json!(234.5)).await.is_err());
+    for (quote, value) in [("Anna", ""), ("Anna", " "), ("", ""), ("", "Anna")] {
+        assert!(cite::<String>("Anna", quote, json!(value)).await.is_err(), "{quote}: {value}");
+    }
     assert!(cite::<u32>("Total 1234", "Total 12", json!(12)).await.is_err());
     assert!(cite::<u32>("Rows 1 2", "Rows 12", json!(12)).await.is_err());
     assert!(cite::<String>("Ref INV-1234", "INV-123", json!("INV-123")).await.is_err());

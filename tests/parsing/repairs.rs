@@ -46,7 +46,7 @@ async fn every_repair_and_clamp_is_listed() {
 }
 
 #[tokio::test]
-async fn with_repairs_off_only_clamps_are_made() {
+async fn with_repairs_off_only_what_fits_the_schema_is_taken_or_clamped() {
     let ask = async |text: &str| {
         agent(&Scripted::new().text(text))
             .ask::<Review>("Go.")
@@ -57,11 +57,12 @@ async fn with_repairs_off_only_clamps_are_made() {
     };
     let clamped = ask(r#"{"stars": 9, "top_tags": []}"#).await.unwrap();
     assert_eq!(listed(&clamped), ["stars: clamped 9 to 5"]);
+    let whole = ask(r#"{"stars": 1.0, "top_tags": []}"#).await.unwrap();
+    assert_eq!(listed(&whole), ["stars: read 1.0 as an integer"]);
     for text in [
         "```json\n{\"stars\": 1, \"top_tags\": []}\n```",
         r#"{"stars": 1, "top_tags": [],}"#,
         r#"{"stars": "1", "top_tags": []}"#,
-        r#"{"stars": 1.0, "top_tags": []}"#,
         r#"{"Stars": 1, "top_tags": []}"#,
         r#"{"stars": 1, "top_tags": "a"}"#,
         r#"{"stars": 1, "stars": 1, "top_tags": []}"#,

@@ -180,3 +180,17 @@ fn a_flat_list_is_no_list_of_lists() {
     }
     assert_eq!(parse::<Vec<(u8, Vec<u8>)>>(r#"{"data": [[1, 2]]}"#).unwrap(), [(1, vec![2])]);
 }
+
+#[test]
+fn a_problem_names_what_was_sent() {
+    assert_eq!(
+        problems::<std::collections::BTreeMap<u8, u8>>(r#"{"data": {"x": 1}}"#),
+        [r#"invalid key: expected an integer, found "x""#]
+    );
+    assert_eq!(
+        problems::<crate::types::Answer>("[1]"),
+        ["expected an object, found a list of 1 item"]
+    );
+    assert_eq!(problems::<f32>(r#"{"data": 1e-60}"#), ["1e-60 is too close to zero to be held"]);
+    assert!(problems::<(u16, u16, u16)>("[1,250, 2]")[0].starts_with("`1,250` may be one number"));
+}

@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use super::align::{Aligner, Choice, Pick};
 use super::cited::{Prepared, Sources};
-use super::find::{Document, Found, Grade, Miss, Opened, Subject};
+use super::find::{Document, Found, Grade, Miss, Opened, Subject, may_have_closed_early};
 use super::path::locate;
 use super::read::{self, Slips};
 use super::skim::skim;
@@ -141,6 +141,11 @@ impl<'a> Decoder<'a> {
                 aligner.beside_data(wrapper);
             }
             align_all(aligner, opened.json, subject.root, opened.slips);
+            // The keys that were ignored may belong inside what was closed before them.
+            if aligner.fit.ignores_keys() && may_have_closed_early(text, span.clone()) {
+                let why = "a closing bracket too many leaves it unclear where some keys belong";
+                aligner.problem(0, None, format_args!("{why}"));
+            }
         };
         match self.settle(&align, refusals) {
             Ok(Aligner { cells, repairs, .. }) => Ok(self.finish(&cells, repairs)),

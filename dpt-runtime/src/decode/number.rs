@@ -174,6 +174,12 @@ impl Decimal {
     }
 }
 
+/// Whether a number that is not zero became zero when it was read as `value`.
+#[inline]
+pub(super) fn underflows(text: &str, value: f64) -> bool {
+    value == 0.0 && Decimal::parse(text).is_some_and(|number| number.digits != Some(0))
+}
+
 fn split_sign(text: &str) -> (bool, &str) {
     match text.strip_prefix('-') {
         Some(rest) => (true, rest),

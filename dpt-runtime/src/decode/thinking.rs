@@ -17,11 +17,13 @@ const fn aside(open: &'static str, close: &'static str) -> Marks {
     Marks { open, close, is_reasoning: false }
 }
 
-static MARKS: [Marks; 10] = [
+static MARKS: [Marks; 12] = [
     reasoning("<think>", "</think>"),
     reasoning("<thinking>", "</thinking>"),
     reasoning("[THINK]", "[/THINK]"),
     reasoning("<seed:think>", "</seed:think>"),
+    reasoning("◁think▷", "◁/think▷"),
+    aside("<analysis>", "</analysis>"),
     aside("<|channel|>analysis<|message|>", "<|channel|>final"),
     aside("<|begin_of_thought|>", "<|end_of_thought|>"),
     aside("<thought>", "</thought>"),
@@ -29,6 +31,9 @@ static MARKS: [Marks; 10] = [
     aside("<scratchpad>", "</scratchpad>"),
     aside("<reflection>", "</reflection>"),
 ];
+
+/// The first byte of `◁`.
+const TRIANGLE: u8 = "◁".as_bytes()[0];
 
 /// No think-tag is longer.
 const MAX_TAG: usize = 32;
@@ -51,8 +56,9 @@ impl Tag {
 
     /// The tag that the text starts with.
     pub fn starting(text: &str) -> Option<Self> {
-        let text = Some(text.as_bytes())
-            .filter(|text| matches!(text, [b'<' | b'[', b'/' | b'A'..=b'|', ..]))?;
+        let text = Some(text.as_bytes()).filter(|text| {
+            matches!(text, [b'<' | b'[', b'/' | b'A'..=b'|', ..] | [TRIANGLE, ..])
+        })?;
         let starts =
             |tag: &[u8]| text.get(..tag.len()).is_some_and(|it| it.eq_ignore_ascii_case(tag));
         Self::all().find(|(_, tag)| starts(tag)).map(|(tag, _)| tag)
@@ -77,7 +83,7 @@ impl Tag {
 }
 
 pub(crate) fn closing_tags(text: &str) -> impl Iterator<Item = (usize, Tag)> {
-    memchr::memchr2_iter(b'<', b'[', text.as_bytes())
+    memchr::memchr3_iter(b'<', b'[', TRIANGLE, text.as_bytes())
         .filter_map(|at| Some((at, Tag::starting(&text[at..]).filter(|tag| tag.closes)?)))
 }
 
@@ -90,7 +96,7 @@ pub(crate) fn is_named_for_reasoning(word: &str) -> bool {
 pub(crate) fn unfinished_tag(text: &str) -> Option<usize> {
     (text.len().saturating_sub(MAX_TAG)..text.len()).find(|&at| {
         let begun = &text.as_bytes()[at..];
-        matches!(begun, [b'<' | b'[', ..])
+        matches!(begun, [b'<' | b'[' | TRIANGLE, ..])
             && Tag::all().any(|(_, tag)| {
                 tag.len() > begun.len() && tag[..begun.len()].eq_ignore_ascii_case(begun)
             })

@@ -16,7 +16,8 @@ impl<'t> Aligner<'t> {
         rules: &Rules,
     ) -> bool {
         json.token() == Token::Array
-            && self.items(json.items(), unique, rules, |this, item| this.item(item, of))
+            && (self.refuse_grouped(json)
+                || self.items(json.items(), unique, rules, |this, item| this.item(item, of)))
     }
 
     /// An item is never made a list: for a list of lists, `[1, 2]` may be one row or two.
@@ -114,6 +115,9 @@ impl<'t> Aligner<'t> {
     pub(super) fn tuple(&mut self, json: Json<'t>, of: &[ShapeId]) -> bool {
         let head = Cell::Tuple(of.len() as u32);
         if json.token() == Token::Array && json.items().count() == of.len() {
+            if self.refuse_grouped(json) {
+                return true;
+            }
             self.put(head);
             json.items().zip(of).for_each(|(item, &shape)| self.value(item, shape));
             return true;
@@ -169,7 +173,13 @@ impl<'t> Aligner<'t> {
         for (key, value) in entries {
             let (start, problems) = (self.cells.len(), self.fit.problems);
             match keys {
-                Some(shape) => self.key(key, shape),
+                Some(shape) => {
+                    let earlier = self.problems.len();
+                    self.key(key, shape);
+                    for note in &mut self.problems[earlier..] {
+                        note.message.insert_str(0, "invalid key: ");
+                    }
+                }
                 None => _ = self.put(Cell::Text(key.text())),
             }
             if problems == self.fit.problems

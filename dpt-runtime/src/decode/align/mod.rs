@@ -5,6 +5,7 @@
 
 mod any;
 mod collection;
+mod grouping;
 mod members;
 mod object;
 mod rules;
@@ -43,6 +44,10 @@ impl Fit {
     /// Whether it has no problem, and needed no more changes than `other`.
     pub fn is_as_good_as(self, other: Self) -> bool {
         self.problems == 0 && self.dropped <= other.dropped && self.repairs <= other.repairs
+    }
+
+    pub fn ignores_keys(self) -> bool {
+        self.dropped > 0
     }
 
     fn add(&mut self, other: Self) {
@@ -209,6 +214,9 @@ impl<'t> Aligner<'t> {
                     return;
                 }
             } else if let Some(item) = json.only_item().filter(|item| item.token() != Token::Array)
+                // A list of lists is not flattened.
+                && self.in_list != json.identity()
+                && (item.is_container() || self.fits(item, id))
             {
                 self.mend(at, format_args!("took the only item of a list"));
                 return self.value(item, id);

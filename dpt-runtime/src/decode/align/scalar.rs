@@ -4,7 +4,7 @@ use serde_json::Value;
 
 use super::Aligner;
 use crate::decode::names::{Match, Names, match_name};
-use crate::decode::number::{Decimal, Whole};
+use crate::decode::number::{Decimal, Whole, underflows};
 use crate::decode::tape::Cell;
 use crate::decode::tree::{Json, Token};
 use crate::schema::Rules;
@@ -64,8 +64,11 @@ impl<'t> Aligner<'t> {
         if !is_number && text.split_once('.').is_some_and(|(_, decimals)| decimals == "000") {
             return false;
         }
-        let is_plain = is_number && !text.contains(['.', 'e', 'E']);
-        (is_plain || self.coerce(json, "an integer"))
+        // JSON Schema calls 1.0 an integer, so it is one even when repairs are off.
+        if is_number && text.contains(['.', 'e', 'E']) {
+            self.change(self.here(), None, format_args!("read {json} as an integer"));
+        }
+        (is_number || self.coerce(json, "an integer"))
             && self.any_size_integer(json, number, min, max, rules)
     }
 
@@ -78,8 +81,13 @@ impl<'t> Aligner<'t> {
                 _ => return false,
             },
         };
-        Cell::float(text, single)
-            .is_some_and(|(cell, value)| self.checked_float(json, cell, value, rules))
+        match Cell::float(text, single) {
+            Some((_, value)) if underflows(text, value) => {
+                self.hole(format_args!("{json} is too close to zero to be held"))
+            }
+            Some((cell, value)) => self.checked_float(json, cell, value, rules),
+            None => false,
+        }
     }
 
     pub(super) fn literal(&mut self, json: Json<'t>, values: &'t [Value], rules: &Rules) -> bool {

@@ -63,8 +63,8 @@ fn has_text(text: &str, span: Range<usize>, value: &str) -> bool {
         before.ends_with(is_cased) && after.starts_with(is_cased) && !after_escape
             || splits_number(text.as_bytes(), before.len())
     };
-    needle.is_empty()
-        || memmem::find_iter(&folded.bytes, &needle).any(|at| {
+    !needle.is_empty()
+        && memmem::find_iter(&folded.bytes, &needle).any(|at| {
             let found = folded.unfold(at..at + needle.len(), quote);
             !splits_word(found.start) && !splits_word(found.end)
         })
@@ -92,8 +92,11 @@ fn has_number(text: &str, span: Range<usize>, value: Decimal) -> bool {
     let in_number = |letter: char| {
         letter.is_ascii_digit() || ".,".contains(letter) || GROUPERS.contains(&letter)
     };
-    let before =
-        text[..span.start].chars().rev().take(MAX_LENGTH).take_while(|&letter| in_number(letter));
+    let before = text[..span.start]
+        .chars()
+        .rev()
+        .take(MAX_LENGTH)
+        .take_while(|&letter| in_number(letter) || letter == ' ');
     let mut at = span.start - before.map(char::len_utf8).sum::<usize>();
 
     while let Some(skip) =
@@ -117,11 +120,30 @@ fn has_number(text: &str, span: Range<usize>, value: Decimal) -> bool {
             let goes_on = matches!(text.as_bytes()[end..], [b' ', b'0'..=b'9', ..]);
             (goes_on && end - start < MAX_LENGTH).then(|| run_end(end + 1))
         });
-        if ends.filter(|&end| end > span.start).any(|end| reads_as(text, start..end, value)) {
+        let grouped = ends.clone().find(|&end| is_grouped_by_spaces(&text[start..end]));
+        at = grouped.unwrap_or(at);
+        let mut ends =
+            ends.filter(|&end| end > span.start && grouped.is_none_or(|only| only == end));
+        if ends.any(|end| reads_as(text, start..end, value)) {
             return true;
         }
     }
     false
+}
+
+/// Whether this is like `1 234,50`: where the decimal mark is a comma, spaces group digits.
+fn is_grouped_by_spaces(digits: &str) -> bool {
+    digits.split_once(',').is_some_and(|(whole, decimals)| {
+        whole.contains(' ') && decimals.len() != 3 && plain(digits, ',').is_some()
+    })
+}
+
+/// The text before a currency that it ends with, such as `$`, `R$ ` or `EUR `.
+fn before_currency(text: &str) -> &str {
+    let unit = text.strip_suffix([' ', '\u{a0}', '\u{202f}']).unwrap_or(text);
+    let code = unit.strip_suffix(['$', '€', '£', '¥', '₹']).unwrap_or(unit);
+    let letters = code.bytes().rev().take(3).take_while(u8::is_ascii_uppercase).count();
+    if code.len() < unit.len() || letters == 3 { &code[..code.len() - letters] } else { text }
 }
 
 fn reads_as(text: &str, span: Range<usize>, value: Decimal) -> bool {
@@ -142,7 +164,7 @@ fn reads_as(text: &str, span: Range<usize>, value: Decimal) -> bool {
         ['.', ','].into_iter().filter_map(|point| plain(digits, point)).collect()
     };
 
-    let lead = before.strip_suffix(['$', '€', '£', '¥', '₹']).unwrap_or(before);
+    let lead = before_currency(before);
     // After a letter or a digit, a dash is a hyphen.
     let has_minus = lead
         .strip_suffix(['-', '−', '–'])

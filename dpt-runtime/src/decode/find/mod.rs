@@ -10,6 +10,7 @@ use std::ops::Range;
 
 use self::choose::Chooser;
 pub(super) use self::envelope::Opened;
+pub(super) use self::prose::may_have_closed_early;
 use self::scan::Scan;
 pub(super) use self::vocabulary::reports_error;
 use super::align::Aligner;

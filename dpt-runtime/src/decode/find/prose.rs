@@ -159,6 +159,14 @@ pub(super) fn is_fragment(before: &str, json: &str, after: &str) -> bool {
     is_value || is_item || closed_in_string || goes_on
 }
 
+/// Whether the JSON at `span` has a closer too many, and an inner one that more values follow.
+pub(in crate::decode) fn may_have_closed_early(text: &str, span: Range<usize>) -> bool {
+    let (before, after) = (&text[..span.start], &text[span.end..]);
+    after.trim_start().starts_with(['}', ']'])
+        && !before.trim_end().ends_with(['{', '['])
+        && text[span].split(['}', ']']).skip(1).any(|rest| !rest.trim_start().is_empty())
+}
+
 /// Where prose takes over from JSON that was abandoned: at a fence, or where a line breaks
 /// before or after a sentence.
 pub(super) fn resumption(text: &str, from: usize) -> usize {

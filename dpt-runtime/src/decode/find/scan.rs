@@ -55,14 +55,14 @@ impl Scanner<'_> {
     fn run(&mut self) -> Result<(), Fault> {
         let text = self.text;
         let mut at = self.begin(0)?;
-        while let Some(found) = text[at..].find(['{', '[', '<', '`']) {
+        while let Some(found) = text[at..].find(['{', '[', '<', '`', '◁']) {
             at += found;
             at = match text.as_bytes()[at] {
-                b'<' => self.tag(at)?,
                 b'[' if Tag::starting(&text[at..]).is_some() => self.tag(at)?,
+                b'{' | b'[' => self.bracket(at)?,
                 b'`' if text[at..].starts_with(FENCE) => self.fence(at)?,
                 b'`' => at + 1,
-                _ => self.bracket(at)?,
+                _ => self.tag(at)?,
             };
         }
         let tail = &text[self.scan.candidates.last().map_or(self.start, |last| last.span.end)..];
@@ -87,7 +87,9 @@ impl Scanner<'_> {
 
     fn tag(&mut self, at: usize) -> Result<usize, Fault> {
         let rest = &self.text[at..];
-        let Some(tag) = Tag::starting(rest) else { return Ok(at + 1) };
+        let Some(tag) = Tag::starting(rest) else {
+            return Ok(at + rest.chars().next().map_or(1, char::len_utf8));
+        };
         let after = if tag.closes {
             // Some chat templates open the reasoning in the prompt.
             self.scan.candidates.clear();

@@ -16,7 +16,7 @@ use self::marks::{after, closer};
 
 use crate::decode::align::Aligner;
 
-use crate::decode::number::Whole;
+use crate::decode::number::{Whole, underflows};
 use crate::decode::read::{self, MAX_BYTES, MAX_DEPTH, number_length, plain_end, space_end};
 use crate::decode::survey::Sort;
 use crate::decode::tape::Cell;
@@ -198,18 +198,21 @@ impl<'t> Skimmer<'t> {
     }
 
     fn list(&mut self, at: usize, item: ShapeId, rules: &Rules, depth: usize) -> Option<usize> {
-        let (head, mut count) = (self.cells.len(), 0);
+        let (head, mut count, mut tight) = (self.cells.len(), 0, 0);
         let mut at = after(self.text.as_bytes(), b'[', at)?;
         self.cells.push(Cell::List(0));
         let mut next = closer(self.text.as_bytes(), b']', at).is_none().then_some(at);
         while let Some(start) = next {
             self.latest_item = start;
+            tight += usize::from(start == at + 1);
             at = self.value(start, item, depth)?;
             count += 1;
             next = after(self.text.as_bytes(), b',', at);
         }
         self.cells[head] = Cell::List(count as u32);
-        closer(self.text.as_bytes(), b']', at).filter(|_| rules.admit_length(count))
+        // Where only some commas have space after them, the others may group digits.
+        let is_even = tight == 0 || tight + 1 == count;
+        closer(self.text.as_bytes(), b']', at).filter(|_| is_even && rules.admit_length(count))
     }
 
     /// Takes a plain name, or an object that starts with its tag.
@@ -252,8 +255,11 @@ impl<'t> Skimmer<'t> {
         let ((cell, value), length) = match short_decimal(rest).filter(|_| !single) {
             Some((value, length)) => ((Cell::Float(value), value), length),
             None => {
-                let length = number_length(rest);
-                (Cell::float(self.text.get(at..at + length)?, single)?, length)
+                let text = self.text.get(at..at + number_length(rest))?;
+                (
+                    Cell::float(text, single).filter(|&(_, value)| !underflows(text, value))?,
+                    text.len(),
+                )
             }
         };
         rules.plainly_admit_float(value).then(|| self.put(cell, at + length))
