@@ -28,8 +28,10 @@ pub fn table(skip_cold: bool) -> Result<String> {
     };
     if !skip_cold {
         let (dpt, dpt_crates) = cold(&[DPT, TOKIO], include_str!("../programs/dpt.rs"))?;
-        let (other, crates) =
-            cold(&[RSTRUCTOR, SERDE, TOKIO], include_str!("../programs/rstructor.rs"))?;
+        let (other, crates) = cold(
+            &[RSTRUCTOR, SERDE, "serde_json = '1'", TOKIO],
+            include_str!("../programs/rstructor.rs"),
+        )?;
         let name =
             format!("cold debug build of the smallest program ({dpt_crates} and {crates} crates)");
         row(&name, [dpt, other], 1.0, "rstructor");
