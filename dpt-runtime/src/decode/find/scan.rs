@@ -242,7 +242,7 @@ impl Scanner<'_> {
                     || has_items
                         && (read::starts_with_key(inside) || self.text[stop..].starts_with('='))
             }
-            _ => inside.starts_with(['{', '[']),
+            _ => inside.starts_with(['{', '[']) || is_quoted && !may_be_thought,
         };
         if !is_nest && !is_quoted {
             let is_attempt = has_items || fault.why == Why::Placeholder;

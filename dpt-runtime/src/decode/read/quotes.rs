@@ -144,6 +144,7 @@ pub(super) fn ends_string(rest: &str, place: Place, wary: bool) -> bool {
     let between = &rest[..rest.len() - next.len()];
     let closer = match place {
         _ if next.is_empty() => return true,
+        Place::Item | Place::Member if stops_within_token(next) => return true,
         Place::Root => return false,
         Place::Key => return next.starts_with(':') || starts_with_comment(next),
         Place::Item => ']',
@@ -160,6 +161,12 @@ pub(super) fn ends_string(rest: &str, place: Place, wary: bool) -> bool {
         || starts_with_comment(next)
         || starts_with_ellipsis(next)
         || if place == Place::Item { starts_with_value(next) } else { starts_with_key(next) }
+}
+
+/// Whether all that is left is too little to tell what it was to be, such as `, tr` or `/`.
+fn stops_within_token(rest: &str) -> bool {
+    let token = rest.strip_prefix(',').unwrap_or(rest).trim_start();
+    token.len() <= 4 && !token.contains(OPENERS) && !token.contains([']', '}'])
 }
 
 /// Whether `rest` is the next item or member although only `between` comes before it.
