@@ -1,6 +1,6 @@
 //! The attribute macros of dpt, which `dpt-runtime` re-exports.
 //!
-//! A type goes through [`attr`], [`ast`], [`valid`] and [`expand`], in a hidden derive that
+//! A type goes through `attr`, `ast`, `valid` and `expand`, in a hidden derive that
 //! `#[response_schema]` puts on it: a derive sees the item after `#[cfg]` has been applied.
 
 mod annotate;
