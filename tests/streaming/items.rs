@@ -83,6 +83,14 @@ async fn a_faulty_item_after_the_first_ends_the_stream() {
 }
 
 #[tokio::test]
+async fn a_faulty_item_still_tells_what_was_paid() {
+    let model = Scripted::new().text("No list.").usage(30, 4).stream(["[1,", "-2,", "3]"]);
+    let (given, error) = drained::<Vec<u8>>(model).await;
+    let usage = error.unwrap().usage();
+    assert_eq!((given, usage.requests, usage.input_tokens), (vec![1], 2, 30));
+}
+
+#[tokio::test]
 async fn no_item_is_given_twice() {
     let redrafted = script(&[r#"{"data": [1, 2]} No: {"data": [1, 3]}"#]);
     let too_few = script(&[r#"{"data": [1, 2]}"#, r#"{"data": [1, 2, 3]}"#]);

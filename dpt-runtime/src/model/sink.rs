@@ -12,7 +12,7 @@ use std::task::{Poll, Waker};
 use crate::dialect::Lowering;
 use crate::schema::Contract;
 use crate::transport::Veil;
-use crate::{Message, ToolCall, ToolResult};
+use crate::{Message, ToolCall, ToolResult, Usage};
 
 const MAX_BACKLOG: usize = 16;
 
@@ -55,6 +55,8 @@ pub(crate) struct Expect {
     pub sources: Vec<Message>,
     /// The response goes on from the previous one, so it retracts nothing.
     pub continues: bool,
+    /// What the requests before it cost.
+    pub spent: Usage,
 }
 
 /// One thing that happened in an ask. A range is a piece of [`Notes::text`].
@@ -110,6 +112,7 @@ pub struct Sink(Mutex<State>);
 struct State {
     notes: Notes,
     shown: bool,
+    spent: Usage,
     veil: Option<Veil>,
     flushing: Option<Waker>,
 }
@@ -166,13 +169,19 @@ impl Sink {
     /// Announces a request.
     pub(crate) fn begin(&self, expect: Expect) {
         let mut state = self.state();
-        (state.shown, state.veil) = (false, None);
+        (state.shown, state.spent, state.veil) = (false, expect.spent, None);
         state.notes.queue.push_back(Note::Begin(Box::new(expect)));
     }
 
     /// Whether anything of the current request was pushed.
     pub(crate) fn shown(&self) -> bool {
         self.state().shown
+    }
+
+    /// What the ask has cost so far. The tokens of a response are known only once it has ended.
+    pub(crate) fn usage(&self) -> Usage {
+        let State { spent, shown, .. } = *self.state();
+        Usage { requests: spent.requests + u64::from(shown), ..spent }
     }
 
     pub(crate) fn tool_call(&self, call: &ToolCall) {

@@ -172,6 +172,7 @@ impl Run {
             answer_tool: self.plan.answer_tool().map(str::to_owned),
             sources: self.request.messages.clone(),
             continues: self.continues,
+            spent: self.record.usage,
         }
     }
 

@@ -98,9 +98,14 @@ impl<T, D> Feed<T, D> {
         self.outcome = self.outcome.take().or(outcome);
     }
 
-    /// Ends the ask here, which closes its connection.
-    pub fn abandon(&mut self) {
-        (self.driver, self.outcome, self.notes) = Default::default();
+    /// Ends the ask here, which closes its connection, and gives what it has cost.
+    pub fn abandon(&mut self) -> crate::Usage {
+        (self.driver, self.notes) = Default::default();
+        match self.outcome.take() {
+            Some(Ok(reply)) => reply.usage(),
+            Some(Err(error)) => error.usage(),
+            None => self.sink.usage(),
+        }
     }
 
     /// Replaces the notes with newer ones. `None` when the ask had already ended.

@@ -104,8 +104,8 @@ impl<L: List, D> Stream for Items<L, D> {
     fn poll_next(self: Pin<&mut Self>, context: &mut Context<'_>) -> Poll<Option<Self::Item>> {
         let this = self.get_mut();
         while this.gatherer.ready.is_empty() {
-            if let Some(fault) = this.gatherer.fault.take() {
-                this.feed.abandon();
+            if let Some(mut fault) = this.gatherer.fault.take() {
+                fault.0.usage = this.feed.abandon();
                 return Poll::Ready(Some(Err(fault)));
             }
             if let Progress::Ended = ready!(this.feed.poll_step(context, &mut this.gatherer)) {
