@@ -164,11 +164,12 @@ pub fn calls(response: &Response) -> Vec<ToolCall> {
     turn(response).tool_calls().cloned().collect()
 }
 
-/// Every value under one of `keys`, at any depth, in order.
+/// Every value under one of `keys`, at any depth, in the order of the keys' names.
 pub fn values_of<'a>(json: &'a Value, keys: &[&str]) -> Vec<&'a Value> {
     match json {
         Value::Array(items) => items.iter().flat_map(|item| values_of(item, keys)).collect(),
-        Value::Object(members) => (members.iter())
+        // Some features make a `Map` keep the order of insertion.
+        Value::Object(members) => (std::collections::BTreeMap::from_iter(members).into_iter())
             .flat_map(
                 |(key, it)| if keys.contains(&&**key) { vec![it] } else { values_of(it, keys) },
             )
