@@ -58,6 +58,9 @@ async fn a_forced_tool_is_followed_by_a_typed_answer_on_every_wire() {
             a.checked_add(b).ok_or("too large")
         });
         let builder = builder.tools([add]).tool_choice(ToolChoice::Named("add".into()));
+        // Shown only a schema, so small a model tends to write the schema back.
+        let builder =
+            builder.prompt_template(r#"Schema: {schema} A final answer looks like {"total": 25}."#);
         let agent = builder.limits(Limits::new().requests(8)).build().unwrap();
         // The server lets the model talk before a forced call, so the prompt asks for it too.
         let reply = agent.ask::<Sum>("Use the add tool to add 4 and 9.").reply().await.unwrap();
