@@ -254,3 +254,54 @@ async fn a_rejected_schema_steps_down_and_no_other_rejection_does() {
         assert_eq!(outcome.is_ok(), rejected, "{}", exchange.name);
     }
 }
+
+/// The schema of the tool called `name`, or with no name that of the response format.
+#[cfg(feature = "dynamic")]
+fn schema_in<'a>(request: &'a Value, name: Option<&str>) -> Option<&'a Value> {
+    const FORMAT: [&str; 4] =
+        ["schema", "responseJsonSchema", "response_json_schema", "responseSchema"];
+    const TOOL: [&str; 4] =
+        ["parameters", "input_schema", "parametersJsonSchema", "parameters_json_schema"];
+    match request {
+        Value::Array(items) => items.iter().find_map(|item| schema_in(item, name)),
+        Value::Object(members) => {
+            let keys = if name.is_some() { TOOL } else { FORMAT };
+            let is_named = name.is_none_or(|name| request["name"] == name);
+            let own = keys.iter().find_map(|key| members.get(*key)).filter(|_| is_named);
+            own.or_else(|| members.values().find_map(|member| schema_in(member, name)))
+        }
+        _ => None,
+    }
+}
+
+#[cfg(feature = "dynamic")]
+#[tokio::test]
+#[ignore = "needs ../shared"]
+async fn every_recorded_answer_gives_its_output_under_its_own_schema() {
+    let (mut checked, mut wrong) = (0, Vec::new());
+    for exchange in Exchange::all() {
+        let expect = &exchange.json["expect"];
+        if expect["output"].is_null() && expect["output_error"].is_null() {
+            continue;
+        }
+        let response = exchange.decode(exchange.reply()).await.outcome.unwrap();
+        let is_answer = |name: &str| name.starts_with("final_result") || name == "submit";
+        let call = calls(&response).into_iter().find(|call| is_answer(&call.name));
+        let schema = schema_in(&exchange.json["request"], call.as_ref().map(|call| &*call.name));
+        let answer = call.map_or(response, |call| Response::text(call.arguments));
+
+        let agent = dpt::Agent::new(dpt::testing::Scripted::new().response(answer)).unwrap();
+        // Gemini's older schemas spell their types in capitals.
+        let schema = schema.expect(&exchange.name).to_string();
+        let schema =
+            schema.replace(r#""OBJECT""#, r#""object""#).replace(r#""STRING""#, r#""string""#);
+        let ask = agent.ask_dynamic(schema, "Go.").retries(0);
+        match ask.await {
+            Ok(output) if output == expect["output"] => {}
+            Err(error) if error.kind() != ErrorKind::Config && expect["output"].is_null() => {}
+            other => wrong.push(format!("{}: {other:?}, not {}", exchange.name, expect["output"])),
+        }
+        checked += 1;
+    }
+    assert!(checked > 50 && wrong.is_empty(), "{checked} checked: {wrong:#?}");
+}
