@@ -13,7 +13,7 @@ use super::runs::{TOOLS, dpt_tools, rig_tools};
 use super::{KB, MB};
 use crate::case::{Call, Case, Table, Who};
 use crate::contenders::{Endpoint, PROMPT};
-use crate::data::{self, Answer, Person, json};
+use crate::data::{self, Answer, Order, Person, json};
 use crate::floor::Floor;
 use crate::server::{Script, Server};
 use crate::wire::{self, Wire};
@@ -38,6 +38,9 @@ pub fn typed() -> Table {
         Ok(reply(server, 2 * MB)?.beside(&reply(server, 200 * KB)?))
     });
     table.add("200 KB in one string", |server| plain(server, Wire::Chat, data::essay(200 * KB)));
+    table.add("200 KB prompt", |server| {
+        given(server, Wire::Chat, data::prose(200 * KB).leak(), data::person())
+    });
     table.add("1 MB image", |server| {
         Ok(with_image(server, MB)?.also_concurrent().target(0.25, Who::Rstructor))
     });
@@ -60,7 +63,14 @@ pub fn wires_and_modes() -> Table {
     table.add("tool mode, 200 KB", |server| tool_mode(server, data::catalog(200 * KB)));
     table.add("prompted mode, 60 fields", |server| {
         let (endpoint, value) = answering(server, Wire::Chat, data::order())?;
-        beside_floor(endpoint.dpt().mode(Mode::Prompted).build()?, Wire::Chat, &value)
+        beside_floor(endpoint.dpt().mode(Mode::Prompted).build()?, Wire::Chat, PROMPT, &value)
+    });
+    table.add("60 fields, with choices set on each ask", |server| {
+        let (endpoint, value) = answering(server, Wire::Chat, data::order())?;
+        let (agent, order) = (endpoint.dpt().build()?, Rc::clone(&value));
+        let ask = move || agent.ask::<Order>(PROMPT).choices("currency", [&order.currency, "EUR"]);
+        let floor = floor(Wire::Chat, ask().preview()?, &value)?;
+        Ok(Case::new(Call::new(&value, async move || Ok(ask().await?))).with(Who::Floor, floor))
     });
     table.add("blocking, 3 fields", |server| {
         let (endpoint, value) = answering(server, Wire::Chat, data::person())?;
@@ -81,33 +91,40 @@ pub fn floor<T: Answer>(wire: Wire, request: dpt::model::Preview, value: &Rc<T>)
     Ok(Call::new(value, async move || floor.call().await))
 }
 
-fn ask<T: Answer>(agent: Agent, value: &Rc<T>) -> Call {
-    Call::new(value, async move || Ok(agent.ask::<T>(PROMPT).await?))
+fn beside_floor<T: Answer>(
+    agent: Agent,
+    wire: Wire,
+    prompt: &'static str,
+    value: &Rc<T>,
+) -> Result<Case> {
+    let floor = floor(wire, agent.ask::<T>(prompt).preview()?, value)?;
+    let dpt = Call::new(value, async move || Ok(agent.ask::<T>(prompt).await?));
+    Ok(Case::new(dpt).with(Who::Floor, floor))
 }
 
-fn beside_floor<T: Answer>(agent: Agent, wire: Wire, value: &Rc<T>) -> Result<Case> {
-    let floor = floor(wire, agent.ask::<T>(PROMPT).preview()?, value)?;
-    Ok(Case::new(ask(agent, value)).with(Who::Floor, floor))
-}
-
-fn rig<T: Answer>(agent: rig::Agent, value: &Rc<T>) -> Call {
-    Call::new(value, async move || Ok(agent.prompt_typed::<T>(PROMPT).await?.output))
+fn rig<T: Answer>(agent: rig::Agent, prompt: &'static str, value: &Rc<T>) -> Call {
+    Call::new(value, async move || Ok(agent.prompt_typed::<T>(prompt).await?.output))
 }
 
 fn plain<T: Answer>(server: &Server, wire: Wire, value: T) -> Result<Case> {
+    given(server, wire, PROMPT, value)
+}
+
+fn given<T: Answer>(server: &Server, wire: Wire, prompt: &'static str, value: T) -> Result<Case> {
     let (endpoint, value) = answering(server, wire, value)?;
     let rstructor = endpoint
         .rstructor()?
-        .map(|client| Call::new(&value, async move || Ok(client.materialize::<T>(PROMPT).await?)));
-    let case = beside_floor(endpoint.dpt().build()?, wire, &value)?;
-    Ok(case.with(Who::Rstructor, rstructor).with(Who::Rig, rig(endpoint.rig().build(), &value)))
+        .map(|client| Call::new(&value, async move || Ok(client.materialize::<T>(prompt).await?)));
+    let rig = rig(endpoint.rig().build(), prompt, &value);
+    let case = beside_floor(endpoint.dpt().build()?, wire, prompt, &value)?;
+    Ok(case.with(Who::Rstructor, rstructor).with(Who::Rig, rig))
 }
 
 /// rstructor cannot end a tool loop in a typed answer.
 fn with_tools<T: Answer>(server: &Server, value: T) -> Result<Case> {
     let (endpoint, value) = answering(server, Wire::Chat, value)?;
-    let case = beside_floor(endpoint.dpt().tools(dpt_tools()).build()?, Wire::Chat, &value)?;
-    Ok(case.with(Who::Rig, rig(endpoint.rig().dynamic_tools(rig_tools()?).build(), &value)))
+    let case = beside_floor(endpoint.dpt().tools(dpt_tools()).build()?, Wire::Chat, PROMPT, &value)?;
+    Ok(case.with(Who::Rig, rig(endpoint.rig().dynamic_tools(rig_tools()?).build(), PROMPT, &value)))
 }
 
 fn tool_mode<T: Answer>(server: &Server, value: T) -> Result<Case> {

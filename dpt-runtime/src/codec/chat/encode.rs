@@ -116,6 +116,11 @@ fn attach(out: &mut Writer, codec: &Codec, media: &Content<'_>) -> Result<()> {
 }
 
 fn assistant(out: &mut Writer, codec: &Codec, turn: &[Entry<'_>]) {
+    out.next(r#"{"role":"assistant","content":"#);
+    if let [Entry { item: Item::Text(text), .. }] = turn {
+        out.string(text).raw("}");
+        return;
+    }
     let (mut texts, mut calls, mut replay) = (Vec::new(), Vec::new(), None);
     for entry in turn {
         match &entry.item {
@@ -125,10 +130,8 @@ fn assistant(out: &mut Writer, codec: &Codec, turn: &[Entry<'_>]) {
             _ => {}
         }
     }
-    out.next(r#"{"role":"assistant","content":"#);
     match texts[..] {
         [] if !calls.is_empty() => out.raw("null"),
-        [text] => out.string(text),
         _ => out.string(&texts.concat()),
     };
     let demanded = codec.quirks.calls_need_reasoning && !calls.is_empty();

@@ -3,7 +3,7 @@
 use super::Read;
 
 const UNFINISHED: &str = "a string is not closed";
-const BLOCK: usize = 64;
+pub(super) const BLOCK: usize = 64;
 
 /// How many bytes of `word` come before a quote, a backslash or a control character.
 #[inline]
@@ -66,7 +66,7 @@ pub(super) fn unescape(bytes: &[u8], start: usize, mut at: usize) -> Read<(Strin
         let (rest, tail) = (bytes.get(at..).ok_or(UNFINISHED)?, &mut None);
         let window: &[u8; 2 * BLOCK + 2] =
             rest.first_chunk().unwrap_or_else(|| tail.insert(padded(rest)));
-        let mut specials = specials(window);
+        let mut specials = specials(&window.as_chunks().0[0]);
         let (mut read, mut written) = (0, 0);
         unescaped[..BLOCK].copy_from_slice(&window[..BLOCK]);
         while specials != 0 {
@@ -103,11 +103,11 @@ pub(super) fn unescape(bytes: &[u8], start: usize, mut at: usize) -> Read<(Strin
     }
 }
 
-/// A bit for each quote, backslash and control character in the first block of `window`.
+/// A bit for each quote, backslash and control character in `block`.
 #[inline]
-fn specials(window: &[u8; 2 * BLOCK + 2]) -> u64 {
+pub(super) fn specials(block: &[u8; BLOCK]) -> u64 {
     let flags: [u8; BLOCK] = std::array::from_fn(|index| {
-        u8::from((window[index] == b'"') | (window[index] == b'\\') | (window[index] < 0x20))
+        u8::from((block[index] == b'"') | (block[index] == b'\\') | (block[index] < 0x20))
     });
     // The multiplication gathers the lowest bit of each byte in the highest byte.
     let gathered =

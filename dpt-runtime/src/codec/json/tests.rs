@@ -75,9 +75,13 @@ fn no_prefix_of_a_document_is_read_or_skipped() {
 #[test]
 fn any_text_is_written_as_a_string_that_holds_it() {
     let text = String::from_iter((0..0x300).filter_map(char::from_u32));
-    let mut out = Writer::with_capacity(0);
-    out.string(&text);
-    assert_eq!(serde_json::from_str::<String>(&out.into_string()).unwrap(), text);
+    for start in 0..0x80 {
+        for text in [&text[..start], &text[start..], &(text[start..].to_owned() + &text[..start])] {
+            let mut out = Writer::with_capacity(0);
+            out.string(text);
+            assert_eq!(serde_json::from_str::<String>(&out.into_string()).unwrap(), text);
+        }
+    }
 }
 
 #[test]
