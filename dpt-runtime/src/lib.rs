@@ -57,7 +57,9 @@ mod dialect;
 mod driver;
 #[cfg(feature = "dynamic")]
 mod dynamic;
+mod environment;
 mod error;
+mod excerpt;
 mod function;
 #[cfg(feature = "local")]
 mod local;

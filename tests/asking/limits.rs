@@ -2,7 +2,7 @@ use std::time::Duration;
 
 use dpt::model::{Finish, Response};
 use dpt::testing::Scripted;
-use dpt::{ErrorKind, Limits, Part, Prices, ToolCall, Usage};
+use dpt::{AttemptOutcome, ErrorKind, Limits, Part, Prices, ToolCall, Usage};
 use serde_json::json;
 
 use crate::{NOBODY, OSLO, Place, add, agent};
@@ -65,6 +65,9 @@ async fn the_time_out_covers_the_whole_ask_and_keeps_its_usage() {
     let model = Scripted::new().text(NOBODY).usage(5, 1).delay(minute).text(OSLO).delay(minute);
     let error = agent(&model).ask::<Place>("Where?").timeout(minute * 3 / 2).await.unwrap_err();
     assert_eq!((error.kind(), error.usage().input_tokens), (ErrorKind::Timeout, 5));
+    let outcomes: Vec<_> = error.attempts().iter().map(|attempt| attempt.outcome).collect();
+    assert_eq!(outcomes, [AttemptOutcome::Invalid, AttemptOutcome::Failed(ErrorKind::Timeout)]);
+    assert_eq!((error.body(), error.problems().len()), (Some(NOBODY), 1));
 }
 
 #[tokio::test]

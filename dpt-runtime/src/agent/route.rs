@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use crate::provider::{self, Connection};
-use crate::{Agent, Model, Prices, Profile, Result};
+use crate::{Agent, Model, Prices, Profile, Result, environment};
 
 /// A model that an ask can be sent to.
 #[derive(Clone)]
@@ -36,10 +36,7 @@ enum Source {
 
 impl ModelSource {
     pub(super) fn from_env() -> Self {
-        match std::env::var("DPT_MODEL") {
-            Ok(name) if !name.trim().is_empty() => name.trim().into(),
-            _ => Self(Source::Unset),
-        }
+        Self(environment::variable("DPT_MODEL").map_or(Source::Unset, Source::Named))
     }
 
     pub(super) fn is_named(&self) -> bool {

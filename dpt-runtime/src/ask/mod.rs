@@ -2,15 +2,15 @@
 
 pub(crate) mod blocking;
 mod parse;
+mod pending;
 mod target;
 
 use std::fmt;
-use std::pin::Pin;
 use std::sync::Arc;
-use std::task::Poll;
 
 use futures_util::future::BoxFuture;
 pub use parse::{parse, parse_async};
+pub use pending::PendingReply;
 pub(crate) use target::{Target, Verdict};
 
 use crate::agent::Route;
@@ -182,33 +182,5 @@ impl<S, D, O> fmt::Debug for Ask<S, D, O> {
             .field("agent", &self.agent)
             .field("prompt", &self.prompt)
             .finish_non_exhaustive()
-    }
-}
-
-/// The future of a [`Reply`].
-#[must_use = "an ask does nothing until it is awaited"]
-pub struct PendingReply<T, D = String>(BoxFuture<'static, Result<Reply<T, D>>>);
-
-impl<T: Send, D> PendingReply<T, D> {
-    /// Waits for the reply on this thread. It needs no runtime, and is safe inside one.
-    ///
-    /// # Errors
-    /// Those of awaiting it.
-    pub fn blocking(self) -> Result<Reply<T, D>> {
-        blocking::wait(self)
-    }
-}
-
-impl<T, D> Future for PendingReply<T, D> {
-    type Output = Result<Reply<T, D>>;
-
-    fn poll(mut self: Pin<&mut Self>, context: &mut std::task::Context<'_>) -> Poll<Self::Output> {
-        self.0.as_mut().poll(context)
-    }
-}
-
-impl<T, D> fmt::Debug for PendingReply<T, D> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("PendingReply").finish_non_exhaustive()
     }
 }

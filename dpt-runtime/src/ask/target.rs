@@ -107,9 +107,7 @@ impl<S: ResponseSchema> Target<S> {
             };
             match S::finish(value, &context()).resolve().await {
                 Ok(value) => Ok(Verdict::Valid(Decoded { value, repairs, block, valid_blocks })),
-                Err(Failure::Retry(why)) => {
-                    Ok(Verdict::Invalid(Rejection::of(vec![Problem::whole(why)])))
-                }
+                Err(Failure::Retry(why)) => Ok(Verdict::Invalid(Rejection::whole(why))),
                 Err(Failure::Abort(error)) => Err(error),
             }
         };
@@ -141,12 +139,6 @@ fn read_text<T: Typed>(blocks: &[&str], reading: Reading<'_>) -> Result<Decoded<
 /// The text, if `T` is `String`.
 fn cast<T: 'static>(text: String) -> Option<T> {
     (&mut Some(text) as &mut dyn Any).downcast_mut::<Option<T>>()?.take()
-}
-
-impl Rejection {
-    pub(crate) fn of(problems: Vec<Problem>) -> Self {
-        Self { cut_off: false, problems, patch: None }
-    }
 }
 
 impl<S> Clone for Target<S> {

@@ -9,9 +9,9 @@ use serde::de::DeserializeOwned;
 
 use super::{Answer, ENVELOPE, Intent, Line, anthropic, gemini, openai};
 use crate::codec::Fault;
+use crate::excerpt::clip;
 use crate::model::{Request, Response};
 use crate::provider::{HttpModel, joined};
-use crate::run::feedback::clip;
 use crate::transport::{Outgoing, hide_headers};
 use crate::{Error, Model, Result};
 

@@ -1,7 +1,6 @@
 //! Turns a whole body, or the events of a stream, into a [`Response`].
 
 use std::borrow::Cow;
-use std::collections::HashSet;
 
 use super::prefix::Prefix;
 use super::{Codec, Wire, anthropic, chat, gemini, responses};
@@ -103,13 +102,7 @@ impl<'a> Decoder<'a> {
                 .then(|| Prefix::start(self.request).digest_before(self.request.messages.len()));
             Replay { model: self.codec.id.clone(), prefix, json }
         });
-        if !response.citations.is_empty() {
-            let mut seen = HashSet::new();
-            response.citations.retain(|citation| {
-                !citation.url.is_empty()
-                    && seen.insert((citation.url.clone(), citation.text.clone()))
-            });
-        }
+        response.citations.retain(|citation| !citation.url.is_empty());
         Ok(response)
     }
 }

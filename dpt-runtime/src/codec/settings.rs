@@ -20,7 +20,7 @@ pub(super) struct Settings<'a> {
 impl<'a> Settings<'a> {
     pub fn of(codec: &Codec, request: &'a Request) -> Self {
         let (tools, choice) = offer(codec, request);
-        let forced = matches!(choice, ToolChoice::Required | ToolChoice::Named(_));
+        let forced = choice.is_forced();
         let effort = match codec.quirks.no_reasoning {
             NoReasoning::WithTools if !tools.is_empty() => without_reasoning(codec, request),
             NoReasoning::WithForcedTool if forced => without_reasoning(codec, request),

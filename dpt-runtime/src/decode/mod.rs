@@ -107,6 +107,15 @@ pub(crate) struct Rejection {
 }
 
 impl Rejection {
+    pub fn of(problems: Vec<Problem>) -> Self {
+        Self { cut_off: false, problems, patch: None }
+    }
+
+    /// For one fault of the answer as a whole.
+    pub fn whole(message: impl Into<String>) -> Self {
+        Self::of(vec![Problem::whole(message)])
+    }
+
     /// For a type that gave no value and no reason, which only a hand-written `Typed` can do.
     fn unexplained() -> Self {
         Self::of(vec![Problem::whole("the value does not fit its type")])

@@ -22,11 +22,13 @@ pub(crate) struct Driver {
     sink: Option<Arc<Sink>>,
     span: Span,
     clock: Clock,
+    /// A request is under way.
+    asking: bool,
 }
 
 impl Driver {
     pub fn new(run: Run, sink: Option<Arc<Sink>>, clock: Clock, agent_name: Option<&str>) -> Self {
-        Self { span: spans::ask(&run, agent_name), run, sink, clock }
+        Self { span: spans::ask(&run, agent_name), run, sink, clock, asking: false }
     }
 
     pub async fn finish<S: ResponseSchema>(
@@ -99,8 +101,10 @@ impl Driver {
             }
 
             let span = spans::request(&self.run);
+            self.asking = true;
             let outcome =
                 self.run.model().respond(self.run.request(), sink).instrument(span.clone()).await;
+            self.asking = false;
             spans::close_request(&span, &self.run, &outcome);
             match outcome {
                 Ok(response) => {
@@ -126,13 +130,15 @@ impl Driver {
         self.run.settings().timeout.saturating_sub(self.clock.elapsed())
     }
 
-    fn timed_out(&self) -> Error {
+    fn timed_out(&mut self) -> Error {
         let (name, model, timeout) =
             (&self.run.contract().name, self.run.model().id(), self.run.settings().timeout);
-        Error::new(
-            ErrorKind::Timeout,
-            format!("no `{name}` from `{model}` within {timeout:?}; raise `timeout`"),
-        )
+        let message = format!("no `{name}` from `{model}` within {timeout:?}; raise `timeout`");
+        let mut error = Error::new(ErrorKind::Timeout, message);
+        if self.asking {
+            self.run.abandon(&mut error, self.sink.as_deref().is_some_and(Sink::shown));
+        }
+        error
     }
 }
 

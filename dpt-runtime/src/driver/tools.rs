@@ -9,6 +9,7 @@ use tracing::Instrument;
 
 use super::spans;
 use crate::decode::{self, Rejection};
+use crate::excerpt::clip;
 use crate::function::Failure;
 use crate::model::Sink;
 use crate::run::{Run, feedback};
@@ -60,7 +61,7 @@ async fn answer(run: &Run, call: ToolCall, context: &Context) -> Result<ToolResu
         Err(Failure::Retry(why)) => Ok(ToolResult {
             id,
             name,
-            content: feedback::clip(&why, MOST_CHARACTERS).into_owned(),
+            content: clip(&why, MOST_CHARACTERS).into_owned(),
             is_error: true,
         }),
         Err(Failure::Abort(error)) => Err(error),

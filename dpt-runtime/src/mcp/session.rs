@@ -14,7 +14,7 @@ use rmcp::{RoleClient, ServiceError};
 use serde_json::Value;
 
 use super::transport::{Address, Transport};
-use crate::transport::one_line;
+use crate::excerpt::one_line;
 use crate::{Abort, Error, ErrorKind, Result};
 
 type BoxError = Box<dyn StdError + Send + Sync>;

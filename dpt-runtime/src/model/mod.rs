@@ -3,6 +3,7 @@
 //! A [`Model`] answers one request. It never retries, re-asks, runs a tool or checks an answer:
 //! the agent does all that, the same way for every model.
 
+mod preview;
 mod profile;
 mod request;
 mod response;
@@ -11,8 +12,9 @@ mod sink;
 use std::sync::Arc;
 
 pub use futures_util::future::BoxFuture;
+pub use preview::Preview;
 pub use profile::{Dialect, Profile};
-pub use request::{BuiltIn, Cache, Effort, Preview, Request, ToolChoice, WireSchema};
+pub use request::{BuiltIn, Cache, Effort, Request, ToolChoice, WireSchema};
 pub use response::{Citation, Finish, Response};
 pub use sink::{Delta, Sink};
 pub(crate) use sink::{Expect, Note, Notes};

@@ -7,7 +7,7 @@ use serde_json::value::RawValue;
 use serde_json::{Map, Value};
 
 use super::Profile;
-use crate::{Error, Message, Part, Result, Role};
+use crate::{Message, Part, Role};
 
 /// What a [`Model`](super::Model) is asked.
 #[derive(Debug, Clone, Default, Serialize)]
@@ -90,6 +90,12 @@ pub enum ToolChoice {
     Named(String),
 }
 
+impl ToolChoice {
+    pub(crate) fn is_forced(&self) -> bool {
+        matches!(self, Self::Required | Self::Named(_))
+    }
+}
+
 impl From<&str> for ToolChoice {
     fn from(name: &str) -> Self {
         Self::Named(name.to_owned())
@@ -139,45 +145,4 @@ pub enum Cache {
     Short,
     /// Its long period: an hour or more.
     Long,
-}
-
-/// A request as it would be sent, without secrets.
-#[derive(Clone)]
-#[non_exhaustive]
-pub struct Preview {
-    /// Where it would go.
-    pub url: String,
-    /// Its headers, with credentials masked.
-    pub headers: Vec<(String, String)>,
-    /// Its body, byte for byte.
-    pub body: String,
-}
-
-impl Preview {
-    pub(super) fn of(model: &str, request: &Request) -> Result<Self> {
-        let body = serde_json::to_string(request)
-            .map_err(|cause| Error::config(format!("cannot show the request: {cause}")))?;
-        Ok(Self { url: model.to_owned(), headers: Vec::new(), body })
-    }
-
-    /// The body as a JSON value, whose keys are sorted.
-    pub fn json(&self) -> Value {
-        serde_json::from_str(&self.body).unwrap_or(Value::Null)
-    }
-}
-
-impl std::fmt::Display for Preview {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        writeln!(f, "POST {}", self.url)?;
-        for (name, value) in &self.headers {
-            writeln!(f, "{name}: {value}")?;
-        }
-        write!(f, "\n{}", self.body)
-    }
-}
-
-impl std::fmt::Debug for Preview {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        std::fmt::Display::fmt(self, f)
-    }
 }

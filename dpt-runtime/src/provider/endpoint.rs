@@ -8,6 +8,7 @@ use secrecy::{ExposeSecret, SecretString};
 
 use super::Connection;
 use super::vendors::Vendor;
+use crate::environment::variable;
 use crate::{Error, Result};
 
 pub(super) struct Endpoint {
@@ -114,12 +115,6 @@ fn key(vendor: &Vendor, connection: &Connection) -> (Option<(SecretString, &'sta
         Some((_, name)) => (found, format!("check the key in {name}")),
         None => (None, format!("set {names}, or pass `.api_key(..)`")),
     }
-}
-
-/// A variable that is set and not blank.
-fn variable(name: &str) -> Option<String> {
-    let value = std::env::var_os(name)?;
-    Some(value.to_string_lossy().trim().to_owned()).filter(|value| !value.is_empty())
 }
 
 fn secret_header(value: &str, source: &str) -> Result<HeaderValue> {

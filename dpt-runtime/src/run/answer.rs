@@ -14,7 +14,7 @@ impl Run {
             if blocks.len() > 1 {
                 let problem =
                     format!("{} different answers were given; give exactly one", blocks.len());
-                return Err(Rejection::of(vec![Problem::whole(problem)]));
+                return Err(Rejection::whole(problem));
             }
         }
         Ok(blocks)

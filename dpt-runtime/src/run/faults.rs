@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use super::{AttemptOutcome, Phase, Plan, Refusals, Run, budget, feedback};
 use crate::error::Remedy;
+use crate::excerpt::clip;
 use crate::{Error, ErrorKind, Mode, Problem, Result, Role};
 
 const FIRST_BACKOFF: Duration = Duration::from_millis(500);
@@ -89,7 +90,7 @@ impl Run {
             self.refusals.strict_tools = true;
         } else if auto && mode == Some(Mode::Native) {
             self.refusals.strict_tools = true;
-            self.refusals.native = Some(feedback::clip(&error.0.message, 300).into_owned());
+            self.refusals.native = Some(clip(&error.0.message, 300).into_owned());
         } else if auto && mode == Some(Mode::Tool) {
             self.refusals.answer_tool = true;
         } else {

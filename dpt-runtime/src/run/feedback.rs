@@ -1,9 +1,9 @@
 //! The words that dpt itself says to a model.
 
-use std::borrow::Cow;
 use std::fmt::Write;
 
 use crate::Problem;
+use crate::excerpt::clip;
 
 pub(crate) const DEFAULT_TEMPLATE: &str = "Answer with only a JSON value that satisfies this JSON Schema. \
     Write the answer itself, not the schema, and no other text.\n\n{schema}";
@@ -74,11 +74,4 @@ pub(crate) fn summary(problems: &[Problem]) -> String {
         .map(|problem| clip(&problem.to_string(), MOST_CHARACTERS).into_owned());
     let more = (problems.len() > SHOWN).then(|| format!("and {} more", problems.len() - SHOWN));
     shown.chain(more).collect::<Vec<_>>().join("; ")
-}
-
-pub(crate) fn clip(text: &str, most_characters: usize) -> Cow<'_, str> {
-    match text.char_indices().nth(most_characters) {
-        Some((end, _)) => Cow::Owned(format!("{}…", &text[..end])),
-        None => Cow::Borrowed(text),
-    }
 }

@@ -12,6 +12,7 @@ mod plan;
 mod record;
 mod request;
 mod response;
+mod tools;
 
 use std::sync::Arc;
 
@@ -26,10 +27,7 @@ use crate::dialect::Lowering;
 use crate::model::{Expect, Request, Response};
 use crate::schema::{Contract, Options};
 use crate::settings::Settings;
-use crate::{
-    Context, DynamicTool, Error, Message, Mode, Model, Part, Problem, Result, Role, ToolCall,
-    ToolChoice, ToolResult,
-};
+use crate::{Context, Message, Mode, Model, Part, Problem, Result, Role, ToolCall, ToolChoice};
 
 /// All that is fixed before the first request.
 pub(crate) struct Setup {
@@ -185,59 +183,6 @@ impl Run {
         }
     }
 
-    /// The tool that `call` names and how to read its arguments, or what to tell the model instead.
-    pub fn tool_for(&self, call: &ToolCall) -> Result<(&DynamicTool, Reading<'_>), String> {
-        if self.plan.answer_tool() == Some(&call.name) {
-            return Err(feedback::PREMATURE_ANSWER.to_owned());
-        }
-        let settings = self.settings();
-        if !self.takes_calls() {
-            return Err("No tools can be called now. Give your answer.".to_owned());
-        }
-        match settings.tools.iter().zip(&self.plan.tools).find(|(tool, _)| tool.name() == call.name)
-        {
-            Some((tool, offer)) => {
-                Ok((tool, self.reading(tool.contract(), offer.lowering, tool.options())))
-            }
-            None => {
-                let known: Vec<_> = settings.tools.iter().map(DynamicTool::name).collect();
-                Err(format!(
-                    "There is no tool `{}`. The tools are: {}.",
-                    feedback::clip(&call.name, 64),
-                    known.join(", ")
-                ))
-            }
-        }
-    }
-
-    pub fn on_results(&mut self, results: Vec<ToolResult>) {
-        self.request
-            .messages
-            .push(Message::new(Role::User, results.into_iter().map(Part::ToolResult).collect()));
-    }
-
-    /// Gives `error` what the run knows: its usage, its attempts and the model's last text.
-    pub fn into_error(self, mut error: Error) -> Error {
-        let Record { attempts, usage, cost, .. } = self.record;
-        let details = &mut *error.0;
-        if let Some(last) = attempts.last() {
-            details.body = details
-                .body
-                .take()
-                .or_else(|| last.message.as_ref().map(|_| last.body().into_owned()));
-            details.request_id = details.request_id.take().or_else(|| last.request_id.clone());
-        }
-        // An ask that a limit or the clock stops between re-asks still says what was wrong.
-        if details.problems.is_empty()
-            && let Some(last) =
-                attempts.last().filter(|last| last.outcome == AttemptOutcome::Invalid)
-        {
-            details.problems.clone_from(&last.problems);
-        }
-        (details.attempts, details.usage, details.cost) = (attempts, usage, cost);
-        error
-    }
-
     fn current_route(&self) -> &Route {
         &self.setup.routes[self.route]
     }
@@ -258,35 +203,6 @@ impl Run {
             repair: self.repairs(options),
             sources: &self.request.messages,
             reasoning: None,
-        }
-    }
-
-    /// Opens the record of the request that has just ended.
-    fn note_attempt(
-        &mut self,
-        outcome: AttemptOutcome,
-        usage: crate::Usage,
-        request_id: Option<String>,
-    ) {
-        self.spend(usage);
-        let sent_schema = !matches!(self.phase, Phase::Gather);
-        self.record.attempts.push(Attempt {
-            outcome,
-            model: self.model().id().to_owned(),
-            mode: self.plan.mode().filter(|_| sent_schema),
-            stepped_down: self.plan.stepped_down.clone(),
-            partial: matches!(self.phase, Phase::Mend(_)),
-            problems: Vec::new(),
-            usage,
-            request_id,
-            message: None,
-        });
-    }
-
-    fn settle_attempt(&mut self, outcome: AttemptOutcome, problems: &[Problem]) {
-        if let Some(attempt) = self.record.attempts.last_mut() {
-            attempt.outcome = outcome;
-            attempt.problems = problems.to_vec();
         }
     }
 

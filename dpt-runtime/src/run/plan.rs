@@ -196,9 +196,7 @@ impl Planner<'_> {
             Some(Mode::Tool) => built_in_clashes,
             // llama.cpp lets a model write before a forced call; shown a schema, it never calls.
             Some(Mode::Prompted) => {
-                let forced =
-                    matches!(settings.tool_choice, ToolChoice::Required | ToolChoice::Named(_));
-                tools_clash && forced && self.can_force()
+                tools_clash && settings.tool_choice.is_forced() && self.can_force()
             }
             _ => false,
         }

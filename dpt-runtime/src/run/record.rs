@@ -1,8 +1,8 @@
 //! What a run accumulates, and hands to the reply or the error.
 
-use super::Attempt;
+use super::{Attempt, AttemptOutcome, Phase, Run};
 use crate::dialect::Lowering;
-use crate::{Citation, Message, Part, Repair, Usage};
+use crate::{Citation, Error, Message, Part, Problem, Repair, Usage};
 
 #[derive(Debug, Clone, Default)]
 pub(crate) struct Record {
@@ -34,6 +34,67 @@ impl Record {
                 self.reasoning.push_str(text);
             }
         }
+    }
+
+    /// Fills what `error` leaves unsaid from the last attempt.
+    fn explain(&self, error: &mut Error) {
+        let (Some(last), details) = (self.attempts.last(), &mut *error.0) else { return };
+        if details.body.is_none() && last.message.is_some() {
+            details.body = Some(last.body().into_owned());
+        }
+        if details.request_id.is_none() {
+            details.request_id.clone_from(&last.request_id);
+        }
+        // An ask that a limit or the clock stops between re-asks still says what was wrong.
+        if details.problems.is_empty() && last.outcome == AttemptOutcome::Invalid {
+            details.problems.clone_from(&last.problems);
+        }
+    }
+}
+
+impl Run {
+    /// Opens the record of the request that has just ended.
+    pub(super) fn note_attempt(
+        &mut self,
+        outcome: AttemptOutcome,
+        usage: Usage,
+        request_id: Option<String>,
+    ) {
+        self.spend(usage);
+        let sent_schema = !matches!(self.phase, Phase::Gather);
+        self.record.attempts.push(Attempt {
+            outcome,
+            model: self.model().id().to_owned(),
+            mode: self.plan.mode().filter(|_| sent_schema),
+            stepped_down: self.plan.stepped_down.clone(),
+            partial: matches!(self.phase, Phase::Mend(_)),
+            problems: Vec::new(),
+            usage,
+            request_id,
+            message: None,
+        });
+    }
+
+    pub(super) fn settle_attempt(&mut self, outcome: AttemptOutcome, problems: &[Problem]) {
+        if let Some(attempt) = self.record.attempts.last_mut() {
+            attempt.outcome = outcome;
+            attempt.problems = problems.to_vec();
+        }
+    }
+
+    /// Records the request that `error` cut short. `shown` means that it had begun to answer.
+    pub fn abandon(&mut self, error: &mut Error, shown: bool) {
+        self.record.explain(error);
+        let usage = Usage { requests: shown.into(), ..Usage::default() };
+        self.note_attempt(AttemptOutcome::Failed(error.kind()), usage, None);
+    }
+
+    /// Gives `error` what the run knows: its usage, its attempts and the model's last text.
+    pub fn into_error(self, mut error: Error) -> Error {
+        self.record.explain(&mut error);
+        let Record { attempts, usage, cost, .. } = self.record;
+        (error.0.attempts, error.0.usage, error.0.cost) = (attempts, usage, cost);
+        error
     }
 }
 

@@ -53,19 +53,12 @@ impl Run {
         }
     }
 
-    /// Whether a call of the user's own tools is answered by running them.
-    pub(super) fn takes_calls(&self) -> bool {
-        let settings = self.settings();
-        self.offers_tools()
-            && !settings.tools.is_empty()
-            && settings.tool_choice != ToolChoice::None
-    }
-
     /// Whether this is the round that the user's forced `tool_choice` holds for.
     fn forces(&self) -> bool {
-        let forced =
-            matches!(self.settings().tool_choice, ToolChoice::Required | ToolChoice::Named(_));
-        forced && self.offers_tools() && !self.opened && self.plan.can_force
+        self.settings().tool_choice.is_forced()
+            && self.offers_tools()
+            && !self.opened
+            && self.plan.can_force
     }
 
     fn tool_choice(&self) -> ToolChoice {

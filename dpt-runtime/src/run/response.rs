@@ -2,8 +2,9 @@
 
 use super::{AttemptOutcome, Body, Phase, Run, Step, feedback};
 use crate::decode::{self, Rejection};
+use crate::excerpt::{clip, one_line};
 use crate::model::{Finish, Response};
-use crate::{Error, ErrorKind, Message, Part, Problem, Result, Role, ToolCall};
+use crate::{Error, ErrorKind, Message, Part, Result, Role, ToolCall};
 
 impl Run {
     pub fn on_response(&mut self, mut response: Response) -> Result<Step> {
@@ -62,11 +63,11 @@ impl Run {
                 self.on_cut_off(written, is_blank(&message)).map(|()| Step::Send)
             }
             Finish::Spoilt(why) => {
-                self.spend_reask(Rejection::of(vec![Problem::whole(why)]))?;
+                self.spend_reask(Rejection::whole(why))?;
                 Ok(Step::Send)
             }
             Finish::BadCall(why) => {
-                let rejection = self.spend_reask(Rejection::of(vec![Problem::whole(why)]))?;
+                let rejection = self.spend_reask(Rejection::whole(why))?;
                 // Its calls were rejected, so only its text can stand in the conversation.
                 if message.texts().any(|text| !text.trim().is_empty()) {
                     self.request.messages.push(Message::assistant(message.text()));
@@ -81,8 +82,7 @@ impl Run {
                 ),
             ),
             Finish::Refused(why) => {
-                let what =
-                    format!("refused to answer: {}; change the prompt", feedback::clip(&why, 400));
+                let what = format!("refused to answer: {}; change the prompt", one_line(&why));
                 let body = if is_blank(&message) { why } else { message.text() };
                 fail(ErrorKind::Refused, &what).map_err(|error: Error| error.with_body(body))
             }
@@ -90,7 +90,7 @@ impl Run {
                 ErrorKind::Provider,
                 &format!(
                     "stopped before it finished, giving the reason {:?}; try again",
-                    feedback::clip(&why, 400)
+                    clip(&why, 400)
                 ),
             ),
         }
@@ -102,14 +102,14 @@ impl Run {
             .zip(self.plan.answer_tool())
             .map(|((_, offer), _)| &offer.wire.name);
         let other = message.tool_calls().find(|call| Some(&call.name) != answer_tool);
-        if let Some(name) = other.map(|call| feedback::clip(&call.name, 64).into_owned()) {
+        if let Some(name) = other.map(|call| clip(&call.name, 64).into_owned()) {
             let calls: Vec<ToolCall> = message.tool_calls().cloned().collect();
             if self.takes_calls() {
                 self.settle_attempt(AttemptOutcome::ToolCalls, &[]);
             } else {
                 // Only an answer could come now, so this is a wrong one, and `retries` bounds it.
                 let problem = format!("the reply calls `{name}`, which is not on offer");
-                self.spend_reask(Rejection::of(vec![Problem::whole(problem)]))?;
+                self.spend_reask(Rejection::whole(problem))?;
             }
             // No tool is run whose result could not be sent.
             self.check_limits(calls.len())?;

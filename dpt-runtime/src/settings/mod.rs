@@ -2,19 +2,21 @@
 
 mod limits;
 mod methods;
+mod prices;
 
 use std::sync::Arc;
 use std::time::Duration;
 
-pub use limits::{Limits, Prices};
+pub use limits::Limits;
 pub(crate) use methods::settings_methods;
+pub use prices::Prices;
 use reqwest::header::{HeaderMap, HeaderName, HeaderValue};
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
 use crate::function::Injected;
 use crate::tool::Approver;
-use crate::{BuiltIn, Cache, DynamicTool, Effort, Error, Result, ToolChoice};
+use crate::{BuiltIn, Cache, DynamicTool, Effort, Error, Result, ToolChoice, environment};
 
 /// How the schema reaches the model. The answer is checked the same way in every mode.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -64,9 +66,10 @@ impl Settings {
     const DEFAULT_TIMEOUT: Duration = Duration::from_secs(60 * 60);
 
     pub fn new() -> Self {
-        let merge_reasoning = std::env::var("DPT_MERGE_REASONING_INTO_SCHEMA").is_ok_and(|value| {
-            matches!(value.trim().to_lowercase().as_str(), "on" | "1" | "true" | "yes")
-        });
+        let merge_reasoning =
+            environment::variable("DPT_MERGE_REASONING_INTO_SCHEMA").is_some_and(|value| {
+                matches!(value.to_lowercase().as_str(), "on" | "1" | "true" | "yes")
+            });
         Self {
             instructions: None,
             tools: Vec::new(),

@@ -5,10 +5,9 @@ use reqwest::header::{HeaderMap, LOCATION};
 
 use super::complaint::Complaint;
 use super::{MAX_ERROR_BODY, Transport, wait};
+use crate::excerpt::one_line;
 use crate::{Error, ErrorKind};
 
-/// The most characters of a server's text that go in a message; `Error::body` has the rest.
-const QUOTED: usize = 500;
 const TRY_LATER: &str = "try again later, or raise `transport_retries`";
 const CHECK_URL: &str = "check that the base URL leads to this provider's API";
 
@@ -146,16 +145,6 @@ impl Transport {
         body.shrink_to_fit();
         body
     }
-}
-
-/// The start of `text`, without the control characters that could forge a log line.
-pub(crate) fn one_line(text: &str) -> String {
-    let words = text.split(|c: char| c.is_whitespace() || c.is_control());
-    let spaced = words.filter(|word| !word.is_empty()).flat_map(|word| [" ", word]).skip(1);
-    let mut characters = spaced.flat_map(str::chars);
-    let mut line: String = characters.by_ref().take(QUOTED).collect();
-    line.extend(characters.next().map(|_| '…'));
-    line
 }
 
 /// An error and its sources on one line; reqwest's own text says little.

@@ -21,11 +21,11 @@ use reqwest::{Method, Url};
 use secrecy::{ExposeSecret, SecretString};
 
 pub(crate) use answer::Answer;
+#[cfg(feature = "mcp")]
+pub(crate) use clients::build as client;
 pub(crate) use events::Frame;
 pub(crate) use redact::{MASK, Secrets, hide_headers};
 pub(crate) use veil::Veil;
-#[cfg(feature = "mcp")]
-pub(crate) use {clients::build as client, failure::one_line};
 
 use crate::model::Response;
 use crate::provider::Connection;
