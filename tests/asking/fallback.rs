@@ -1,6 +1,6 @@
 use dpt::model::Finish;
 use dpt::testing::Scripted;
-use dpt::{Agent, Error, ErrorKind, Message, Mode, Prices};
+use dpt::{Agent, Error, ErrorKind, Limits, Message, Mode, Prices};
 
 use crate::{OSLO, Place, model_with};
 
@@ -60,4 +60,13 @@ async fn a_paused_turn_is_not_handed_to_the_next_model() {
     let agent = Agent::builder(first).fallback(second.clone()).transport_retries(0);
     assert_eq!(agent.build().unwrap().run("Where?").await.unwrap(), "Oslo.");
     assert_eq!(second.requests()[0].messages, [Message::user("Where?")]);
+}
+
+#[tokio::test]
+async fn a_cap_on_cost_needs_the_prices_of_every_model() {
+    let priced = Agent::builder(down()).prices(Prices::per_million(1.0, 1.0)).build().unwrap();
+    let agent = Agent::builder(priced).fallback(Scripted::new()).limits(Limits::new().cost(1.0));
+    let error = agent.build().unwrap().run("Where?").await.unwrap_err();
+    assert_eq!((error.kind(), error.attempts().len()), (ErrorKind::Config, 0));
+    assert!(error.to_string().contains("without prices for `testing/scripted`"), "{error}");
 }

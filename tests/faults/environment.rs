@@ -1,10 +1,8 @@
 //! What comes from environment variables. Each test runs again in a child process that has them.
 
-use std::process::Command;
-
 use dpt::{Agent, ErrorKind};
 
-use crate::support::{KEY, Server, Wire, scratch};
+use crate::support::{KEY, Server, Wire, rerun, scratch};
 use crate::{OSLO, agent, ask, assert_no_key, exposed};
 
 /// Tells a test that it is the child, and where the parent's server is.
@@ -19,20 +17,7 @@ fn key_variable(wire: Wire) -> &'static str {
 }
 
 async fn run_child(server: &Server, variables: &[(&str, &str)]) {
-    let mut child = Command::new(std::env::current_exe().unwrap());
-    child.args(["--exact", std::thread::current().name().unwrap()]);
-    let is_ours = |name: &str| {
-        ["_API_KEY", "_AUTH_TOKEN", "_BASE_URL", "_PROXY"].iter().any(|end| name.ends_with(end))
-    };
-    for (name, _) in
-        std::env::vars_os().filter(|(name, _)| is_ours(&name.to_string_lossy().to_uppercase()))
-    {
-        child.env_remove(name);
-    }
-    child.env(SERVER, server.url()).envs(variables.iter().copied());
-    let output = tokio::task::spawn_blocking(move || child.output()).await.unwrap().unwrap();
-    let said = String::from_utf8_lossy(&output.stdout);
-    assert!(output.status.success() && said.contains("1 passed"), "{said}");
+    rerun(&[variables, &[(SERVER, server.url())]].concat()).await;
 }
 
 #[tokio::test]

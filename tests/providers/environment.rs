@@ -1,17 +1,11 @@
 //! Keys and base URLs from the environment. Each case runs in a child process, which has its own.
 
-use std::process::Command;
-
 use dpt::Agent;
 
-use crate::support::{KEY, Server, Wire};
+use crate::support::{KEY, Server, Wire, is_rerun, rerun};
 
-/// Does nothing unless [`run`] starts it. It sends only to loopback, and shows any other URL.
-#[tokio::test]
-async fn child() {
-    if std::env::var_os("CHILD").is_none() {
-        return;
-    }
+/// The child's part. It sends only to loopback, and shows any other URL.
+async fn ask_and_print() {
     let builder = Agent::builder_from_env().transport_retries(0);
     let builder = match std::env::var("URL_IN_CODE") {
         Ok(url) => builder.base_url(url),
@@ -26,16 +20,15 @@ async fn child() {
 }
 
 async fn run(model: &str, variables: &[(&str, &str)]) -> String {
-    let mut command = Command::new(std::env::current_exe().unwrap());
-    command.args(["--exact", "environment::child", "--nocapture"]).env_clear();
-    command.envs([("CHILD", "1"), ("DPT_MODEL", model)]).envs(variables.iter().copied());
-    let output = tokio::task::spawn_blocking(move || command.output()).await.unwrap().unwrap();
-    let output = String::from_utf8(output.stdout).unwrap();
+    let output = rerun(&[variables, &[("DPT_MODEL", model)]].concat()).await;
     output.split_once("outcome: ").unwrap().1.lines().next().unwrap().to_owned()
 }
 
 #[tokio::test]
 async fn each_vendor_has_its_address_and_its_variable() {
+    if is_rerun() {
+        return ask_and_print().await;
+    }
     let cases = [
         ("openai", "OPENAI_API_KEY", "https://api.openai.com/v1/responses"),
         ("anthropic", "ANTHROPIC_API_KEY", "https://api.anthropic.com/v1/messages"),
@@ -62,6 +55,9 @@ async fn each_vendor_has_its_address_and_its_variable() {
 
 #[tokio::test]
 async fn a_key_from_the_environment_goes_to_the_base_url_from_the_environment() {
+    if is_rerun() {
+        return ask_and_print().await;
+    }
     let server = Server::start([Wire::Gemini.text("Hello")]).await;
     let variables = [
         ("GOOGLE_GEMINI_BASE_URL", server.url()),
@@ -74,6 +70,9 @@ async fn a_key_from_the_environment_goes_to_the_base_url_from_the_environment() 
 
 #[tokio::test]
 async fn a_server_of_ones_own_needs_no_key() {
+    if is_rerun() {
+        return ask_and_print().await;
+    }
     for variable in ["OPENAI_BASE_URL", "URL_IN_CODE"] {
         let server = Server::start([Wire::Chat.text("Hello")]).await;
         assert_eq!(run("openai-chat/mine", &[(variable, server.url())]).await, r#"Ok("Hello")"#);
@@ -82,6 +81,9 @@ async fn a_server_of_ones_own_needs_no_key() {
 
 #[tokio::test]
 async fn a_base_url_in_code_gets_nothing_from_the_environment() {
+    if is_rerun() {
+        return ask_and_print().await;
+    }
     let server = Server::start([Wire::Responses.error(401, "No key")]).await;
     let variables =
         [("URL_IN_CODE", server.url()), ("OPENAI_API_KEY", KEY), ("OPENAI_ORG_ID", KEY)];

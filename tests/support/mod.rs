@@ -5,6 +5,7 @@
 
 mod logs;
 mod reply;
+mod rerun;
 mod server;
 mod wire;
 
@@ -12,6 +13,7 @@ use std::path::{Path, PathBuf};
 
 pub use logs::{Entry, Logs};
 pub use reply::Reply;
+pub use rerun::{is_rerun, rerun};
 pub use server::{Received, Server};
 pub use wire::Wire;
 

@@ -51,8 +51,7 @@ impl HttpModel {
             let version = if current { "2026-10-21" } else { "2023-06-01" };
             headers.insert("anthropic-version", HeaderValue::from_static(version));
         }
-        let transport = Transport::new(&codec.id, connection, key.as_ref(), &base)
-            .with_auth_advice(auth_advice);
+        let transport = Transport::new(&codec.id, connection, key.as_ref(), &base, auth_advice);
         Self { codec, profile, transport, base, url, stream_url, headers }
     }
 

@@ -23,14 +23,14 @@ pub(super) fn first_limit(settings: &Settings, route: &Route) -> Option<u32> {
 impl Run {
     pub(super) fn check_prices(&self) -> Result<()> {
         let settings = self.settings();
-        if settings.limits.cost.is_some()
-            && settings.prices.or(self.current_route().prices).is_none()
-        {
-            return Err(Error::config(
-                "`limits` caps the cost, which cannot be known without prices; set `.prices(..)`",
-            ));
+        let is_unpriced = |route: &&Route| settings.prices.or(route.prices).is_none();
+        match settings.limits.cost.and_then(|_| self.setup.routes.iter().find(is_unpriced)) {
+            Some(route) => Err(Error::config(format!(
+                "`limits` caps the cost, which cannot be known without prices for `{}`; set `.prices(..)`",
+                route.model.id()
+            ))),
+            None => Ok(()),
         }
-        Ok(())
     }
 
     pub(super) fn spend(&mut self, usage: Usage) {

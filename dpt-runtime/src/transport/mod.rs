@@ -57,6 +57,7 @@ pub(crate) struct Transport {
     model: String,
     /// The server's scheme, host and port, for errors.
     origin: String,
+    /// What an `Auth` error tells the user to do.
     auth_advice: String,
     secrets: Secrets,
     clients: Clients,
@@ -70,21 +71,16 @@ impl Transport {
         connection: &Connection,
         key: Option<&SecretString>,
         base: &Url,
+        auth_advice: String,
     ) -> Self {
         Self {
             model: model.to_owned(),
             origin: base.origin().ascii_serialization(),
-            auth_advice: "check the API key and what it may use".to_owned(),
+            auth_advice,
             secrets: Secrets::new(key.map(ExposeSecret::expose_secret), base),
             clients: Clients::new(connection),
             idle_timeout: connection.idle_timeout.unwrap_or(IDLE_TIMEOUT),
         }
-    }
-
-    /// Sets what an `Auth` error tells the user to do.
-    pub fn with_auth_advice(mut self, advice: impl Into<String>) -> Self {
-        self.auth_advice = advice.into();
-        self
     }
 
     /// Sends a request. A status other than 2xx is an error that holds the body.
