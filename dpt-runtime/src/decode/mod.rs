@@ -22,7 +22,7 @@ mod values;
 pub(crate) use cited::Prepared;
 pub use cited::{Cited, Source};
 pub(crate) use patch::Patch;
-pub(crate) use read::starts_with_comment;
+pub(crate) use read::{number_length, starts_with_comment};
 pub(crate) use skim::Keys;
 pub(crate) use thinking::split_thinking;
 pub use values::Values;

@@ -1,8 +1,10 @@
 //! Walks a JSON document once, handing out only what is asked for.
 
 use std::borrow::Cow;
+use std::num::NonZero;
 
 use super::strings;
+use crate::decode::number_length;
 
 /// The deepest nesting in an envelope, tool arguments included.
 const MAX_DEPTH: usize = 256;
@@ -82,7 +84,7 @@ impl<'a> Cursor<'a> {
         self.object(|cursor, key| if key == name { visit(cursor) } else { Ok(()) })
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn string(&mut self) -> Read<Option<Cow<'a, str>>> {
         if self.peek() != Some(b'"') {
             return Ok(None);
@@ -93,9 +95,17 @@ impl<'a> Cursor<'a> {
             self.at = end + 1;
             return Ok(Some(Cow::Borrowed(&self.text[start..end])));
         }
-        let (text, after) = strings::unescape(bytes, start, end)?;
-        self.at = after;
-        Ok(Some(Cow::Owned(text)))
+        self.unescaped(start, end).map(|text| Some(Cow::Owned(text)))
+    }
+
+    /// The string that starts at `start` and is plain up to `end`.
+    #[inline(never)]
+    fn unescaped(&mut self, start: usize, end: usize) -> Read<String> {
+        let mut text = String::with_capacity(end - start + 16);
+        text.push_str(&self.text[start..end]);
+        self.at = strings::unescape(self.text, end, &mut text)?;
+        text.shrink_to(2 * text.len() + 16);
+        Ok(text)
     }
 
     /// A string, or the empty one.
@@ -176,7 +186,7 @@ impl<'a> Cursor<'a> {
             [b'[', ..] => return self.array(pass_item),
             [b'n', b'u', b'l', b'l', ..] | [b't', b'r', b'u', b'e', ..] => 4,
             [b'f', b'a', b'l', b's', b'e', ..] => 5,
-            rest => number_width(rest).ok_or("a value is not valid JSON")?,
+            rest => NonZero::new(number_length(rest)).ok_or("a value is not valid JSON")?.get(),
         };
         Ok(())
     }
@@ -198,20 +208,4 @@ fn pass_member(_: &mut Cursor<'_>, _: &str) -> Read {
 
 fn pass_item(_: &mut Cursor<'_>) -> Read {
     Ok(())
-}
-
-fn number_width(bytes: &[u8]) -> Option<usize> {
-    fn after_digits(bytes: &[u8]) -> Option<&[u8]> {
-        let digits = bytes.iter().take_while(|byte| byte.is_ascii_digit()).count();
-        (digits > 0).then(|| &bytes[digits..])
-    }
-    let unsigned = bytes.strip_prefix(b"-").unwrap_or(bytes);
-    let mut rest = unsigned.strip_prefix(b"0").or_else(|| after_digits(unsigned))?;
-    if let [b'.', fraction @ ..] = rest {
-        rest = after_digits(fraction)?;
-    }
-    if let [b'e' | b'E', b'+' | b'-', exponent @ ..] | [b'e' | b'E', exponent @ ..] = rest {
-        rest = after_digits(exponent)?;
-    }
-    Some(bytes.len() - rest.len())
 }

@@ -31,7 +31,7 @@ fn padded<const N: usize>(rest: &[u8]) -> [u8; N] {
 
 /// The position of the first byte from `at` on that does not stand for itself in a string.
 #[inline]
-pub(super) fn plain_end(bytes: &[u8], mut at: usize) -> usize {
+pub(crate) fn plain_end(bytes: &[u8], mut at: usize) -> usize {
     loop {
         let plain = plain_bytes(word_at(bytes, at));
         at += plain;
@@ -54,53 +54,83 @@ pub(super) fn skip(bytes: &[u8], mut at: usize) -> Read<usize> {
     }
 }
 
-/// The string that starts at `start` and is plain up to `at`, and the position after it.
-///
+/// Adds to `out` the string that goes on at `at`, and gives the position after its closing quote.
+#[inline]
+pub(crate) fn unescape(text: &str, mut at: usize, out: &mut String) -> Read<usize> {
+    let bytes = text.as_bytes();
+    // Most strings end within so many escapes, and are not worth setting up for blocks.
+    for _ in 0..8 {
+        let end = plain_end(bytes, at);
+        out.push_str(&text[at..end]);
+        if bytes.get(end) == Some(&b'"') {
+            return Ok(end + 1);
+        }
+        let (character, width) = escape(bytes, end)?;
+        out.push(character);
+        at = end + width;
+    }
+    unescape_in_blocks(text, at, out)
+}
+
 /// An answer is JSON inside JSON, with an escape every few bytes. So the escapes of a block are
 /// found together, and the text between them is moved by copies of one fixed size.
-pub(super) fn unescape(bytes: &[u8], start: usize, mut at: usize) -> Read<(String, usize)> {
-    let mut out = Vec::with_capacity(at - start + BLOCK);
-    out.extend_from_slice(&bytes[start..at]);
-    let mut unescaped = [0; 2 * BLOCK];
+#[inline(never)]
+fn unescape_in_blocks(text: &str, mut at: usize, out: &mut String) -> Read<usize> {
+    const STAGE: usize = 16 * BLOCK;
+    let (bytes, mut stage) = (text.as_bytes(), [0; STAGE + 2 * BLOCK]);
     loop {
-        let (rest, tail) = (bytes.get(at..).ok_or(UNFINISHED)?, &mut None);
-        let window: &[u8; 2 * BLOCK + 2] =
-            rest.first_chunk().unwrap_or_else(|| tail.insert(padded(rest)));
-        let mut specials = specials(&window.as_chunks().0[0]);
-        let (mut read, mut written) = (0, 0);
-        unescaped[..BLOCK].copy_from_slice(&window[..BLOCK]);
-        while specials != 0 {
-            let next = specials.trailing_zeros() as usize;
-            let meaning = ESCAPES[usize::from(window[next + 1])];
-            if window[next] != b'\\' || meaning == 0 {
-                break;
-            }
-            written = (written + next - read) % BLOCK;
-            read = next + 2;
-            unescaped[written] = meaning;
-            written += 1;
-            unescaped[written..written + BLOCK].copy_from_slice(&window[read..read + BLOCK]);
-            specials &= !3 << next;
-        }
-        let end = read.max(specials.trailing_zeros() as usize);
-        out.extend_from_slice(&unescaped[..written + end - read]);
-        at += end;
-        match bytes.get(at..) {
-            _ if specials == 0 => {}
-            Some([b'\\', b'u', ..]) => {
-                while let Some([b'\\', b'u', ..]) = bytes.get(at..) {
+        let (mut staged, mut has_stopped) = (0, false);
+        while !has_stopped && let Some(room) = stage[staged..].first_chunk_mut() {
+            let (read, written) = match bytes.get(at..).ok_or(UNFINISHED)? {
+                [b'\\', b'u', ..] => {
                     let (character, width) = character(bytes, at)?;
-                    out.extend_from_slice(character.encode_utf8(&mut [0; 4]).as_bytes());
-                    at += width;
+                    (width, character.encode_utf8(room).len())
                 }
-            }
-            Some([b'"', ..]) => {
-                let text = String::from_utf8(out).map_err(|_| "a string is not UTF-8")?;
-                return Ok((text, at + 1));
-            }
-            _ => return Err(UNFINISHED),
+                rest => unescape_block(rest, room),
+            };
+            has_stopped = read == 0;
+            (at, staged) = (at + read, staged + written);
+        }
+        while !text.is_char_boundary(at) {
+            (at, staged) = (at - 1, staged - 1);
+        }
+        if out.capacity() - out.len() < staged {
+            // A long string is most of its document, and growing in many steps strews the heap.
+            out.reserve(staged + (bytes.len() - at).min(16 * out.len()));
+        }
+        let piece = simdutf8::basic::from_utf8(&stage[..staged]);
+        out.push_str(piece.map_err(|_| "a string is not UTF-8")?);
+        if has_stopped {
+            return if bytes.get(at) == Some(&b'"') { Ok(at + 1) } else { Err(UNFINISHED) };
         }
     }
+}
+
+/// Unescapes a block of `rest`, up to anything but plain text and two-byte escapes. Gives how many
+/// bytes were read and how many written.
+#[inline]
+fn unescape_block(rest: &[u8], out: &mut [u8; 2 * BLOCK]) -> (usize, usize) {
+    let tail = &mut None;
+    let window: &[u8; 2 * BLOCK + 2] =
+        rest.first_chunk().unwrap_or_else(|| tail.insert(padded(rest)));
+    let mut specials = specials(&window.as_chunks().0[0]);
+    let (mut read, mut written) = (0, 0);
+    out[..BLOCK].copy_from_slice(&window[..BLOCK]);
+    while specials != 0 {
+        let next = specials.trailing_zeros() as usize;
+        let meaning = ESCAPES[usize::from(window[next + 1])];
+        if window[next] != b'\\' || meaning == 0 {
+            break;
+        }
+        written = (written + next - read) % BLOCK;
+        read = next + 2;
+        out[written] = meaning;
+        written += 1;
+        out[written..written + BLOCK].copy_from_slice(&window[read..read + BLOCK]);
+        specials &= !3 << next;
+    }
+    let end = read.max(specials.trailing_zeros() as usize);
+    (end, written + end - read)
 }
 
 /// A bit for each quote, backslash and control character in `block`.
@@ -126,6 +156,18 @@ const ESCAPES: [u8; 256] = {
     }
     table
 };
+
+/// The character of the escape at `at`, and the escape's width.
+#[inline]
+fn escape(bytes: &[u8], at: usize) -> Read<(char, usize)> {
+    match bytes.get(at..) {
+        Some([b'\\', b'u', ..]) => character(bytes, at),
+        Some(&[b'\\', letter, ..]) if ESCAPES[usize::from(letter)] != 0 => {
+            Ok((ESCAPES[usize::from(letter)].into(), 2))
+        }
+        _ => Err(UNFINISHED),
+    }
+}
 
 /// The character of the `\u` escape at `at`, and the escape's width.
 fn character(bytes: &[u8], at: usize) -> Read<(char, usize)> {

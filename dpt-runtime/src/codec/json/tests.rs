@@ -52,12 +52,23 @@ fn agrees_with_serde_json_on_damaged_documents() {
 #[test]
 fn escapes_are_read_at_every_place_in_a_block() {
     let mut random = fastrand::Rng::with_seed(11);
-    let pieces =
-        [r#"\""#, r"\\", r"\n", r"\u00e9", r"\ud83d\ude00", "é", "a", "abc", "a longer run"];
-    for _ in 0..5_000 {
+    let pieces = [
+        r#"\""#,
+        r"\\",
+        r"\n",
+        r"\u00e9",
+        r"\ud83d\ude00",
+        "é",
+        "東😀",
+        "a",
+        "abc",
+        "a longer run",
+    ];
+    for round in 0..5_000 {
         let kinds = &pieces[random.usize(..pieces.len())..];
-        let body: String =
-            (0..random.usize(..120)).map(|_| kinds[random.usize(..kinds.len())]).collect();
+        let body: String = (0..random.usize(..1 << (1 + round % 11)))
+            .map(|_| kinds[random.usize(..kinds.len())])
+            .collect();
         let text = format!(r#"{{"a":"{body}","b":"\n"}}"#);
         assert_eq!(read_document(&text), Some(serde_json::from_str(&text).unwrap()), "{text}");
     }

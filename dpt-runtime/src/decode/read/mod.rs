@@ -11,7 +11,7 @@ mod string;
 pub(crate) use gap::starts_with_comment;
 pub(super) use gap::starts_with_ellipsis;
 pub(super) use quotes::{OPENERS, starts_with_key};
-pub(super) use scalar::number_length;
+pub(crate) use scalar::number_length;
 pub(super) use slips::Slips;
 pub(super) use string::{plain_end, unquoted_string};
 
