@@ -100,8 +100,8 @@ async fn a_key_that_is_spelt_over_several_deltas_is_neither_shown_nor_recorded()
                 frames.truncate(wire.opening().len() + pieces.len());
             }
             let (shown, recording) = shown_and_recorded(wire, frames).await;
-            assert_eq!(shown.replace(&KEY[..7], "").matches("[redacted]").count(), 2, "{shown}");
-            assert!(shown.ends_with("] é") && !shown.contains(&KEY[..8]), "{shown}");
+            assert_eq!(shown.matches("[redacted]").count(), 2, "{shown}");
+            assert!(shown.ends_with("] é") && !shown.contains(&KEY[..4]), "{shown}");
 
             let exchange: Value = serde_json::from_str(recording.lines().nth(1).unwrap()).unwrap();
             let recorded = exchange["stream"].as_array().into_iter().flatten();
@@ -109,6 +109,28 @@ async fn a_key_that_is_spelt_over_several_deltas_is_neither_shown_nor_recorded()
             assert_no_key("the recording", &(recorded + &recording));
         }
     }
+}
+
+#[tokio::test]
+async fn a_key_is_not_shown_when_reasoning_comes_between_its_pieces() {
+    let thought = WIRE.frame(&json!({"choices": [{"delta": {"reasoning_content": "hm"}}]}));
+    let deltas = in_pieces(KEY, 2).into_iter().map(|piece| WIRE.delta(&piece) + &thought);
+    let frames = [WIRE.opening(), deltas.collect(), WIRE.closing(KEY)].concat();
+    let (shown, recording) = shown_and_recorded(WIRE, frames).await;
+    assert_eq!(shown, "sk-[redacted]");
+    assert_no_key("the recording", &recording);
+}
+
+#[tokio::test]
+async fn a_key_in_any_field_of_a_stream_is_not_recorded() {
+    let call = json!({"id": KEY, "function": {"name": KEY, "arguments": KEY}});
+    let source = json!({"url": KEY, "title": KEY, "content": KEY});
+    let delta = json!({"tool_calls": [call], "annotations": [source],
+        "reasoning_details": [{"type": "reasoning.text", "text": KEY}]});
+    let chunk = json!({"model": KEY, "choices": [{"delta": delta, "finish_reason": KEY}]});
+    let (_, recording) = shown_and_recorded(WIRE, vec![WIRE.frame(&chunk)]).await;
+    assert!(recording.matches("[redacted]").count() >= 10, "{recording}");
+    assert_no_key("the recording", &recording);
 }
 
 #[tokio::test]

@@ -4,7 +4,10 @@ use std::pin::Pin;
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Duration;
 
+use futures_util::future::{Either, select};
 use tokio::time::Instant;
+
+use crate::timer::Timer;
 
 #[derive(Clone)]
 pub(crate) struct Clock {
@@ -40,7 +43,7 @@ impl Clock {
     ) -> Option<F::Output> {
         let mut left = limit;
         loop {
-            if let Ok(output) = tokio::time::timeout(left, &mut work).await {
+            if let Either::Left((output, _)) = select(&mut work, Timer::after(left)).await {
                 return Some(output);
             }
             left = limit.checked_sub(self.elapsed()).filter(|left| !left.is_zero())?;

@@ -14,8 +14,6 @@ use crate::schema::Contract;
 use crate::transport::Veil;
 use crate::{Message, ToolCall, ToolResult, Usage};
 
-const MAX_BACKLOG: usize = 16;
-
 /// A piece of a response on its way.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
@@ -139,31 +137,22 @@ impl Sink {
     /// Hands over what the veil holds back, once the response is whole.
     pub(crate) fn unveil(&self) {
         let veil = self.state().veil.take();
-        if let Some(mut veil) = veil {
+        if let Some(veil) = veil {
             veil.release(|delta| self.push(delta));
         }
     }
 
     /// Waits until the consumer has taken all that was pushed. Call it before waiting for more.
     pub async fn flush(&self) {
-        self.drained_to(0).await;
-    }
-
-    /// Waits only if the consumer is far behind. That is enough before a wait for the network,
-    /// during which the consumer takes what there is anyway.
-    pub(crate) fn keep_pace(&self) -> impl Future<Output = ()> {
-        self.drained_to(MAX_BACKLOG)
-    }
-
-    fn drained_to(&self, backlog: usize) -> impl Future<Output = ()> {
-        poll_fn(move |context| {
+        poll_fn(|context| {
             let mut state = self.state();
-            if state.notes.queue.len() <= backlog {
+            if state.notes.queue.is_empty() {
                 return Poll::Ready(());
             }
             state.flushing = Some(context.waker().clone());
             Poll::Pending
         })
+        .await;
     }
 
     /// Announces a request.

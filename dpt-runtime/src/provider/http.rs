@@ -1,18 +1,18 @@
 //! The [`Model`] that joins a codec to the transport.
 
 use std::sync::Arc;
-use std::time::Duration;
 
 use reqwest::header::{HeaderMap, HeaderValue};
 use reqwest::{Method, Url};
 
 use super::Connection;
 use super::endpoint::{Endpoint, joined};
+use super::reading::{read_body, read_stream};
 use crate::codec::quirks::Temperature;
-use crate::codec::{self, Codec, Decoder, Fault, Flow, Wire};
+use crate::codec::{self, Codec, Wire};
 use crate::model::{BoxFuture, Preview, Request, Response, Sink};
-use crate::transport::{Answer, Frame, MASK, Outgoing, Transport, hide_headers};
-use crate::{Error, Model, Profile, Result};
+use crate::transport::{MASK, Outgoing, Transport, hide_headers};
+use crate::{Model, Profile, Result};
 
 pub struct HttpModel {
     pub(crate) codec: Codec,
@@ -73,7 +73,9 @@ impl HttpModel {
         let mut answer = self.transport.send(self.outgoing(request, sink.is_some())?).await?;
         let mut decoder = self.codec.decoder(request);
         let outcome = match sink {
-            Some(sink) => Box::pin(self.read_stream(&mut answer, &mut decoder, sink)).await,
+            Some(sink) => {
+                Box::pin(read_stream(&self.transport, &mut answer, &mut decoder, sink)).await
+            }
             None => answer.text().await.and_then(|body| read_body(&answer, &mut decoder, &body)),
         };
         match outcome {
@@ -85,62 +87,6 @@ impl HttpModel {
                 Err(error)
             }
         }
-    }
-
-    async fn read_stream(
-        &self,
-        answer: &mut Answer<'_>,
-        decoder: &mut Decoder<'_>,
-        sink: &Sink,
-    ) -> Result<Response> {
-        sink.veil(self.transport.veil());
-        loop {
-            let mut frame = answer.buffered_frame()?;
-            if frame.is_none() {
-                sink.keep_pace().await;
-                frame = answer.next_frame().await?;
-            }
-            match frame {
-                Some(Frame::Whole(body)) => return read_body(answer, decoder, &body),
-                Some(Frame::Event { name, data }) if name == "error" => {
-                    return Err(answer.reported(&data));
-                }
-                Some(Frame::Event { name, data }) => match decoder.event(&data, sink) {
-                    Ok(Flow::More) => {}
-                    Ok(Flow::Done) => break release(answer, sink).await,
-                    // An event that dpt does not know need not be JSON.
-                    Err(Fault::Malformed(_)) if !is_known_event(&name) => {}
-                    Err(fault) => return Err(failure(answer, fault, &data)),
-                },
-                None => break,
-            }
-        }
-        let mut response = decoder.finish().map_err(|fault| failure(answer, fault, ""))?;
-        sink.unveil();
-        self.transport.redact_response(&mut response);
-        Ok(response)
-    }
-}
-
-/// Waits a moment for the end of the body, without which the connection cannot be used again.
-async fn release(answer: &mut Answer<'_>, sink: &Sink) {
-    sink.flush().await;
-    let _ = tokio::time::timeout(Duration::from_millis(20), answer.chunk()).await;
-}
-
-fn is_known_event(name: &str) -> bool {
-    ["message", "content_block", "response."].iter().any(|start| name.starts_with(start))
-}
-
-fn read_body(answer: &Answer<'_>, decoder: &mut Decoder<'_>, body: &str) -> Result<Response> {
-    decoder.body(body).map_err(|fault| failure(answer, fault, body))
-}
-
-fn failure(answer: &Answer<'_>, fault: Fault, text: &str) -> Error {
-    match fault {
-        Fault::Malformed(why) => answer.nonsense(why, text),
-        Fault::Reported(json) => answer.reported(&json),
-        Fault::Unfinished => answer.cut_off(),
     }
 }
 

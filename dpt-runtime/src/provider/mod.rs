@@ -3,6 +3,7 @@
 mod endpoint;
 mod families;
 mod http;
+mod reading;
 mod spec;
 mod vendors;
 

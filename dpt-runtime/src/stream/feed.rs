@@ -32,6 +32,16 @@ struct Alarm {
     consumer: AtomicWaker,
 }
 
+impl Alarm {
+    /// Ready if it has rung. If not, the consumer is woken when it does.
+    fn poll(&self, context: &Context<'_>) -> Poll<()> {
+        if !self.rung.load(Ordering::Acquire) {
+            self.consumer.register(context.waker());
+        }
+        if self.rung.load(Ordering::Acquire) { Poll::Ready(()) } else { Poll::Pending }
+    }
+}
+
 impl Wake for Alarm {
     fn wake(self: Arc<Self>) {
         self.wake_by_ref();
@@ -111,10 +121,7 @@ impl<T, D> Feed<T, D> {
     /// Replaces the notes with newer ones. `None` when the ask had already ended.
     fn poll_notes(&mut self, context: &mut Context<'_>) -> Poll<Option<()>> {
         let Some(driver) = &mut self.driver else { return Poll::Ready(None) };
-        self.alarm.consumer.register(context.waker());
-        if !self.alarm.rung.load(Ordering::Acquire) {
-            return Poll::Pending;
-        }
+        ready!(self.alarm.poll(context));
         // A model that is always ready must not keep the runtime from its timers.
         ready!(tokio::task::coop::poll_proceed(context)).made_progress();
         self.alarm.rung.swap(false, Ordering::AcqRel);
@@ -125,6 +132,10 @@ impl<T, D> Feed<T, D> {
             self.alarm.rung.store(true, Ordering::Release);
         }
         if self.driver.is_some() && self.notes.queue.is_empty() {
+            // An ask that woke itself did so to let other tasks run.
+            if self.alarm.poll(context).is_ready() {
+                context.waker().wake_by_ref();
+            }
             return Poll::Pending;
         }
         Poll::Ready(Some(()))

@@ -1,14 +1,16 @@
 //! A response whose head has arrived.
 
 use std::fmt::Display;
-use std::pin::{Pin, pin};
+use std::future::poll_fn;
+use std::pin::pin;
+use std::task::{Context, Poll, ready};
 
 use bytes::Bytes;
-use futures_util::future::{Either, select};
-use tokio::time::{Instant, Sleep};
 
 use super::complaint::Complaint;
 use super::events::{Events, Fault, Frame};
+use super::silence::Silence;
+use super::utf8::Utf8;
 use super::{MAX_BODY, MAX_ERROR_BODY, Transport};
 use crate::{Error, Result};
 
@@ -21,14 +23,13 @@ pub(crate) struct Answer<'a> {
     transport: &'a Transport,
     response: reqwest::Response,
     request_id: Option<String>,
-    events: Option<Box<Events>>,
-    idle_timer: Option<Pin<Box<Sleep>>>,
+    silence: Silence,
 }
 
 impl<'a> Answer<'a> {
     pub(super) fn new(transport: &'a Transport, response: reqwest::Response) -> Self {
-        let mut answer =
-            Self { transport, response, request_id: None, events: None, idle_timer: None };
+        let silence = Silence::new(transport.idle_timeout);
+        let mut answer = Self { transport, response, request_id: None, silence };
         answer.request_id = REQUEST_ID_HEADERS
             .iter()
             .find_map(|name| answer.header(name))
@@ -54,21 +55,17 @@ impl<'a> Answer<'a> {
     }
 
     /// The next bytes of the body as they were sent, with no cap on their sum.
-    pub async fn chunk(&mut self) -> Result<Option<Bytes>> {
-        let (idle_timeout, timer) = (self.transport.idle_timeout, &mut self.idle_timer);
-        let silence = async {
-            let timer = timer.get_or_insert_with(|| Box::pin(tokio::time::sleep(idle_timeout)));
-            // Putting a timer off costs far less than setting a new one for each chunk.
-            if let Some(deadline) = Instant::now().checked_add(idle_timeout) {
-                timer.as_mut().reset(deadline);
-            }
-            timer.await;
+    pub fn chunk(&mut self) -> impl Future<Output = Result<Option<Bytes>>> {
+        poll_fn(|context| self.poll_chunk(context))
+    }
+
+    fn poll_chunk(&mut self, context: &mut Context<'_>) -> Poll<Result<Option<Bytes>>> {
+        let Poll::Ready(chunk) = pin!(self.response.chunk()).poll(context) else {
+            ready!(self.silence.poll(context));
+            return Poll::Ready(Err(self.mark(self.transport.silent())));
         };
-        let chunk = match select(pin!(self.response.chunk()), pin!(silence)).await {
-            Either::Left((chunk, _)) => chunk.map_err(|cause| self.transport.broken(cause)),
-            Either::Right(_) => Err(self.transport.silent()),
-        };
-        chunk.map_err(|error| self.mark(error))
+        self.silence.interrupt();
+        Poll::Ready(chunk.map_err(|cause| self.mark(self.transport.broken(cause))))
     }
 
     /// The whole body.
@@ -82,63 +79,38 @@ impl<'a> Answer<'a> {
         if declared > cap as u64 {
             return Err(self.faulty(Fault::LargeBody(cap)));
         }
-        let mut body = Vec::with_capacity(declared as usize);
-        self.read(&mut body, cap).await?;
-        if body.len() > cap {
-            return Err(self.faulty(Fault::LargeBody(cap)));
+        let mut body = Utf8::with_capacity(declared as usize);
+        while let Some(chunk) = self.chunk().await? {
+            if body.text.len() + chunk.len() > cap {
+                return Err(self.faulty(Fault::LargeBody(cap)));
+            }
+            body.push(&chunk).map_err(|fault| self.faulty(fault))?;
         }
-        let text = String::from_utf8(body).map_err(|_| self.faulty(Fault::NotUtf8))?;
+        let text = body.finish().map_err(|fault| self.faulty(fault))?;
         Ok(self.transport.secrets.hide_in_answer(text))
     }
 
-    /// Reads until the body ends or is longer than `cap`.
-    async fn read(&mut self, body: &mut Vec<u8>, cap: usize) -> Result<()> {
-        while body.len() <= cap
-            && let Some(chunk) = self.chunk().await?
-        {
-            body.extend_from_slice(&chunk);
-        }
-        Ok(())
+    /// Gives `events` the next chunk of the body, or its end.
+    pub async fn feed(&mut self, events: &mut Events) -> Result<()> {
+        let chunk = self.chunk().await?;
+        events.feed(chunk.as_deref()).map_err(|fault| self.faulty(fault))
     }
 
-    /// The next event of a stream, or `None` at its end.
-    pub async fn next_frame(&mut self) -> Result<Option<Frame>> {
-        loop {
-            let frame = self.buffered_frame()?;
-            if frame.is_some() || self.events().has_ended() {
-                return Ok(frame);
-            }
-            let chunk = self.chunk().await?;
-            self.events().feed(chunk).map_err(|fault| self.faulty(fault))?;
-        }
-    }
-
-    /// The next event, if all of it has arrived.
+    /// The next frame, secrets and all, if `events` has all of it.
     #[inline]
-    pub fn buffered_frame(&mut self) -> Result<Option<Frame>> {
-        if self.events().is_dry() { Ok(None) } else { self.cut_frame() }
-    }
-
-    fn cut_frame(&mut self) -> Result<Option<Frame>> {
-        let frame = self.events().next().map_err(|fault| self.faulty(fault))?;
-        Ok(frame.map(|frame| self.hide(frame)))
-    }
-
-    fn events(&mut self) -> &mut Events {
-        self.events.get_or_insert_default()
-    }
-
-    fn hide(&self, mut frame: Frame) -> Frame {
-        let (Frame::Event { data: text, .. } | Frame::Whole(text)) = &mut frame;
-        *text = self.transport.secrets.hide_in_answer(std::mem::take(text));
-        frame
+    pub fn frame<'e>(&self, events: &'e mut Events) -> Result<Option<Frame<'e>>> {
+        events.next().map_err(|fault| self.faulty(fault))
     }
 
     /// The error that a status other than 2xx stands for.
     pub async fn into_error(mut self) -> Error {
         let mut body = Vec::new();
         // The status says enough when the body breaks off.
-        let _ = self.read(&mut body, MAX_ERROR_BODY).await;
+        while body.len() <= MAX_ERROR_BODY
+            && let Ok(Some(chunk)) = self.chunk().await
+        {
+            body.extend_from_slice(&chunk);
+        }
         self.reported(&String::from_utf8_lossy(&body))
     }
 

@@ -10,6 +10,8 @@ mod complaint;
 mod events;
 mod failure;
 mod redact;
+mod silence;
+mod utf8;
 mod veil;
 mod wait;
 
@@ -23,7 +25,7 @@ use secrecy::{ExposeSecret, SecretString};
 pub(crate) use answer::Answer;
 #[cfg(feature = "mcp")]
 pub(crate) use clients::build as client;
-pub(crate) use events::Frame;
+pub(crate) use events::{Events, Frame};
 pub(crate) use redact::{MASK, Secrets, hide_headers};
 pub(crate) use veil::Veil;
 
@@ -116,7 +118,7 @@ impl Transport {
         self.secrets.hide_in_answer(text)
     }
 
-    /// Removes a secret that a stream spelt out over several events.
+    /// Removes the secrets from a response that was put together from a stream.
     pub fn redact_response(&self, response: &mut Response) {
         self.secrets.hide_in_response(response);
     }

@@ -9,7 +9,7 @@ use reqwest::header::HeaderMap;
 
 use crate::error::Details;
 use crate::model::{Finish, Response};
-use crate::{Error, Part};
+use crate::{Citation, Error, Part, ToolCall};
 
 pub(crate) const MASK: &str = "[redacted]";
 /// A shorter key is a placeholder such as `x` or `test`, and hiding it would garble messages.
@@ -20,6 +20,8 @@ const SHORTEST_IN_ANSWERS: usize = 12;
 const SOUGHT: usize = 32;
 /// The most bytes that one byte is spelt with: `\u002b` behind two more backslashes.
 const LONGEST_ESCAPE: usize = 8;
+/// So many bytes start every key of a vendor, as `sk-` does, and much ordinary text.
+const COMMON_START: usize = 3;
 
 #[derive(Clone)]
 pub(crate) struct Secrets(Arc<[Secret]>);
@@ -29,8 +31,8 @@ pub(crate) struct Secrets(Arc<[Secret]>);
 pub(super) enum Spelt {
     /// All of it, ending at this offset.
     UpTo(usize),
-    /// The text ends while it still may.
-    Partly,
+    /// The text ends while it still may. It gives nothing away up to this offset.
+    Partly(usize),
 }
 
 struct Secret {
@@ -71,25 +73,43 @@ impl Secrets {
         })
     }
 
+    /// Each field and variant is named, so that a new one cannot be overlooked.
     pub fn hide_in_response(&self, response: &mut Response) {
         let hide = |text: &mut String| *text = self.hide_in_answer(std::mem::take(text));
-        for part in &mut response.parts {
+        let Response { parts, finish, usage: _, citations, request_id, model, replay } = response;
+        for part in parts {
             match part {
-                Part::Text(text) | Part::Reasoning(text) => hide(text),
-                Part::ToolCall(call) => hide(&mut call.arguments),
-                _ => {}
+                Part::Text(text) | Part::Reasoning(text) | Part::Feedback(text) => hide(text),
+                Part::ToolCall(ToolCall { id, name, arguments }) => {
+                    [id, name, arguments].into_iter().for_each(hide);
+                }
+                Part::Attachment(_) | Part::ToolResult(_) => {}
             }
         }
-        if let Finish::Refused(reason) = &mut response.finish {
-            hide(reason);
+        match finish {
+            Finish::Stop | Finish::Length | Finish::ContextFull | Finish::Paused => {}
+            Finish::Refused(text)
+            | Finish::Continue(text)
+            | Finish::Spoilt(text)
+            | Finish::BadCall(text)
+            | Finish::Unknown(text) => hide(text),
         }
-        if let Some(replay) = &mut response.replay {
-            hide(&mut replay.json);
+        for Citation { url, title, text } in citations {
+            [Some(url), title.as_mut(), text.as_mut()].into_iter().flatten().for_each(hide);
         }
+        let replay = replay.as_mut().map(|replay| &mut replay.json);
+        [request_id.as_mut(), model.as_mut(), replay].into_iter().flatten().for_each(hide);
     }
 
     pub(super) fn can_be_in_answer(&self) -> bool {
         self.at_least(SHORTEST_IN_ANSWERS).next().is_some()
+    }
+
+    /// A quick test, for the few bytes of a delta, of whether [`Self::first_in_answer`] is needed.
+    #[inline]
+    pub(super) fn may_start_in(&self, text: &str) -> bool {
+        self.at_least(SHORTEST_IN_ANSWERS)
+            .any(|secret| text.bytes().any(|byte| first_bytes(&secret.bytes).contains(&byte)))
     }
 
     /// The first offset at which an unfinished answer spells a secret, or may be about to.
@@ -145,7 +165,7 @@ fn is_credential(name: &str) -> bool {
 
 /// Whether `text` has a JSON escape for one of the bytes of `secret`.
 fn may_escape(text: &[u8], secret: &[u8]) -> bool {
-    // Making a finder costs more than searching one event of a stream.
+    // Making a finder costs more than searching a short answer.
     static CODE: LazyLock<Finder<'_>> = LazyLock::new(|| Finder::new(br"\u00"));
     static SLASH: LazyLock<Finder<'_>> = LazyLock::new(|| Finder::new(br"\/"));
 
@@ -173,15 +193,24 @@ fn replace(text: String, secret: &[u8]) -> String {
 
 /// The offsets at which some spelling of `secret` could start.
 fn starts(text: &[u8], secret: &[u8]) -> impl Iterator<Item = usize> {
-    memchr::memchr3_iter(secret[0], b'\\', b'%', text)
+    let [plain, escaped, encoded] = first_bytes(secret);
+    memchr::memchr3_iter(plain, escaped, encoded, text)
+}
+
+fn first_bytes(secret: &[u8]) -> [u8; 3] {
+    [secret[0], b'\\', b'%']
 }
 
 fn spelt(text: &[u8], start: usize, secret: &[u8]) -> Option<Spelt> {
     let mut rest = &text[start..];
-    for byte in secret {
+    let mut harmless = text.len();
+    for (index, byte) in secret.iter().enumerate() {
+        if index == COMMON_START {
+            harmless -= rest.len();
+        }
         let Some(after) = after_spelling(rest, byte) else {
             let may_go_on = matches!(rest, [] | [b'\\' | b'%', ..]) && rest.len() < LONGEST_ESCAPE;
-            return may_go_on.then_some(Spelt::Partly);
+            return may_go_on.then_some(Spelt::Partly(harmless));
         };
         rest = after;
     }

@@ -1,26 +1,32 @@
 //! Keeps out of a live stream a secret that is spelt over several deltas.
 
+use std::collections::BTreeMap;
+use std::mem::replace;
+
 use super::redact::{MASK, Secrets, Spelt};
 use crate::model::Delta;
-
-/// How many bytes of what may be a secret are shown at once, so that ordinary text never waits.
-/// They are about the part that a vendor's keys have in common.
-const SHOWN: usize = 7;
 
 #[derive(Debug)]
 pub(crate) struct Veil {
     secrets: Secrets,
     channel: Channel,
-    /// The end of the channel's text, from where it starts like a secret.
-    tail: String,
-    /// How many bytes of that have been shown.
+    tail: Tail,
+    /// The tails of the other channels, which may yet go on.
+    parked: BTreeMap<Channel, Tail>,
+}
+
+/// The end of a channel's text, from where it starts like a secret.
+#[derive(Debug, Default)]
+struct Tail {
+    text: String,
+    /// How many bytes of it have been shown.
     shown: usize,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Channel {
-    Text,
     Reasoning,
+    Text,
     Arguments(usize),
 }
 
@@ -36,50 +42,65 @@ impl Channel {
 
 impl Veil {
     pub(super) fn new(secrets: Secrets) -> Self {
-        Self { secrets, channel: Channel::Text, tail: String::new(), shown: 0 }
+        Self { secrets, channel: Channel::Text, tail: Tail::default(), parked: BTreeMap::new() }
     }
 
     /// Shows as much of `delta` as is safe, and holds back the rest.
+    #[inline]
     pub fn pass(&mut self, delta: Delta<'_>, mut show: impl FnMut(Delta<'_>)) {
         let (channel, text) = match delta {
             Delta::Text("") | Delta::Reasoning("") | Delta::Arguments { text: "", .. } => return,
             Delta::Text(text) => (Channel::Text, text),
             Delta::Reasoning(text) => (Channel::Reasoning, text),
             Delta::Arguments { index, text } => (Channel::Arguments(index), text),
-            Delta::NewText | Delta::ToolCall { .. } => {
-                self.release(&mut show);
-                return show(delta);
+            Delta::NewText => return show(delta),
+            Delta::ToolCall { index, name } => {
+                let name = self.secrets.hide_in_answer(name.to_owned());
+                return show(Delta::ToolCall { index, name: &name });
             }
         };
         if channel != self.channel {
-            self.release(&mut show);
-            self.channel = channel;
+            self.switch_to(channel);
         }
-        self.tail.push_str(text);
-        let doubtful = loop {
-            match self.secrets.first_in_answer(&self.tail) {
-                None => break self.tail.len(),
-                Some((start, Spelt::Partly)) => break start,
-                Some((start, Spelt::UpTo(end))) => {
-                    show(channel.delta(&self.tail[self.shown..start.max(self.shown)]));
-                    show(channel.delta(MASK));
-                    self.tail.drain(..end);
-                    self.shown = 0;
-                }
-            }
-        };
-        let limit = self.tail.len().min(doubtful + SHOWN);
-        let end = (self.shown..=limit).rfind(|&end| self.tail.is_char_boundary(end));
-        let end = end.unwrap_or(self.shown);
-        show(channel.delta(&self.tail[self.shown..end]));
-        self.tail.drain(..doubtful);
-        self.shown = end - doubtful;
+        if self.tail.text.is_empty() && !self.secrets.may_start_in(text) {
+            return show(delta);
+        }
+        self.tail.grow(text, &self.secrets, &mut |text| show(channel.delta(text)));
     }
 
     /// Shows what was held back, since its text has ended without becoming a secret.
-    pub fn release(&mut self, mut show: impl FnMut(Delta<'_>)) {
-        show(self.channel.delta(&self.tail[self.shown..]));
-        self.tail.clear();
-        self.shown = 0;
+    pub fn release(mut self, mut show: impl FnMut(Delta<'_>)) {
+        self.parked.insert(self.channel, self.tail);
+        for (channel, Tail { text, shown }) in self.parked {
+            show(channel.delta(&text[shown..]));
+        }
+    }
+
+    fn switch_to(&mut self, channel: Channel) {
+        let tail = replace(&mut self.tail, self.parked.remove(&channel).unwrap_or_default());
+        self.parked.insert(replace(&mut self.channel, channel), tail);
+    }
+}
+
+impl Tail {
+    fn grow(&mut self, more: &str, secrets: &Secrets, show: &mut dyn FnMut(&str)) {
+        let Self { text, shown } = self;
+        text.push_str(more);
+        let (doubtful, harmless) = loop {
+            match secrets.first_in_answer(text) {
+                None => break (text.len(), text.len()),
+                Some((start, Spelt::Partly(harmless))) => break (start, harmless),
+                Some((start, Spelt::UpTo(end))) => {
+                    show(&text[*shown..start.max(*shown)]);
+                    show(MASK);
+                    text.drain(..end);
+                    *shown = 0;
+                }
+            }
+        };
+        let end = (*shown..=harmless).rfind(|&end| text.is_char_boundary(end)).unwrap_or(*shown);
+        show(&text[*shown..end]);
+        text.drain(..doubtful);
+        *shown = end - doubtful;
     }
 }

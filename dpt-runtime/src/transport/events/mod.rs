@@ -1,26 +1,25 @@
 //! Cuts a body into server-sent events, without I/O.
 //!
-//! An SSE decoder passes over whatever is not an event and replaces invalid UTF-8. Here both
-//! matter: what it passes over may be an error report, and a replaced byte is a wrong value.
+//! An SSE library passes over whatever is not an event, replaces invalid UTF-8 and allocates each
+//! event. Here all three matter: what it passes over may be an error report, a replaced byte is a
+//! wrong value, and an event holds one token. The tests hold this reader to such a library.
 
-use std::borrow::Cow;
 use std::fmt;
-use std::num::NonZeroUsize;
+use std::mem::take;
 
-use bytes::{Buf, Bytes};
 use serde::de::IgnoredAny;
-use sse_core::{SseDecoder, SseEvent};
 
 use super::complaint::Complaint;
+use super::utf8::Utf8;
 use super::{MAX_BODY, MAX_STREAM, MIB};
 
 /// A piece of a streamed response.
 #[derive(Debug, PartialEq)]
-pub(crate) enum Frame {
+pub(crate) enum Frame<'a> {
     /// One event. Its name is `message` where the server gave none.
-    Event { name: Cow<'static, str>, data: String },
+    Event { name: &'a str, data: &'a str },
     /// The server did not stream, and this is its whole JSON body.
-    Whole(String),
+    Whole(&'a str),
 }
 
 #[derive(Debug, PartialEq)]
@@ -45,31 +44,15 @@ impl fmt::Display for Fault {
     }
 }
 
-pub(super) struct Events {
-    decoder: SseDecoder,
-    /// Checked text that the decoder has yet to see.
-    unread: Bytes,
-    /// The start of a character that the last chunk ended in.
-    split_character: Bytes,
-    /// What the decoder took from earlier chunks since the last event.
-    since_event: Vec<u8>,
-    received: usize,
+#[derive(Default)]
+pub(crate) struct Events {
+    lines: Lines,
+    fields: Fields,
+    /// `fields` are those of the frame that was given last.
+    is_given: bool,
     has_events: bool,
     has_ended: bool,
-}
-
-impl Default for Events {
-    fn default() -> Self {
-        Self {
-            decoder: SseDecoder::with_limit(const { NonZeroUsize::new(MAX_BODY).unwrap() }),
-            unread: Bytes::new(),
-            split_character: Bytes::new(),
-            since_event: Vec::new(),
-            received: 0,
-            has_events: false,
-            has_ended: false,
-        }
-    }
+    received: usize,
 }
 
 impl Events {
@@ -77,14 +60,10 @@ impl Events {
         self.has_ended
     }
 
-    /// Whether [`Self::next`] would find nothing, which is how each chunk of a stream ends.
-    pub fn is_dry(&self) -> bool {
-        self.unread.is_empty() && !self.has_ended
-    }
-
     /// Takes the next chunk, or `None` at the end, once [`Self::next`] has run dry.
-    pub fn feed(&mut self, chunk: Option<Bytes>) -> Result<(), Fault> {
-        let Some(mut chunk) = chunk else {
+    #[inline]
+    pub(super) fn feed(&mut self, chunk: Option<&[u8]>) -> Result<(), Fault> {
+        let Some(chunk) = chunk else {
             self.has_ended = true;
             return Ok(());
         };
@@ -92,76 +71,161 @@ impl Events {
         if self.received > MAX_STREAM {
             return Err(Fault::LongStream);
         }
-        if !self.split_character.is_empty() {
-            chunk = [std::mem::take(&mut self.split_character), chunk].concat().into();
-        }
-        match str::from_utf8(&chunk) {
-            Ok(_) => {}
-            Err(error) if error.error_len().is_some() => return Err(Fault::NotUtf8),
-            Err(error) => self.split_character = chunk.split_off(error.valid_up_to()),
-        }
-        self.unread = chunk;
-        Ok(())
+        self.lines.push(chunk)
     }
 
     /// The next frame, or `None` when more is needed or the stream has ended.
-    pub fn next(&mut self) -> Result<Option<Frame>, Fault> {
-        let mut rest = &self.unread[..];
-        let frame = decode(&mut self.decoder, &mut rest)?;
-        let taken = &self.unread[..self.unread.len() - rest.len()];
-        if frame.is_some() {
-            let start = self.since_event.iter().chain(taken).find(|b| !b.is_ascii_whitespace());
-            if start == Some(&b'{') {
-                let stray = stray_text(&[&self.since_event, taken].concat());
-                if Complaint::read(&stray).is_reported {
-                    return Err(Fault::NotEvents(stray));
-                }
+    #[inline]
+    pub(super) fn next(&mut self) -> Result<Option<Frame<'_>>, Fault> {
+        if take(&mut self.is_given) {
+            self.fields.clear();
+        }
+        while let Some(line) = self.lines.next() {
+            if !line.is_empty() {
+                self.fields.add(line)?;
+            } else if self.fields.data.is_empty() {
+                self.fields.name.clear();
+            } else {
+                self.fields.check_for_report()?;
+                (self.is_given, self.has_events) = (true, true);
+                return Ok(Some(self.fields.event()));
             }
-            self.has_events = true;
-            self.since_event.clear();
-        } else if self.since_event.len() + taken.len() > MAX_BODY {
-            return Err(Fault::LargeEvent);
-        } else {
-            self.since_event.extend_from_slice(taken);
         }
-        self.unread.advance(taken.len());
-        if frame.is_none() && self.has_ended { self.leftover() } else { Ok(frame) }
+        self.fields.check_size(self.lines.unfinished().len())?;
+        if self.has_ended { self.leftover() } else { Ok(None) }
     }
 
-    /// What the bytes after the last event amount to.
-    fn leftover(&mut self) -> Result<Option<Frame>, Fault> {
-        let stray = stray_text(&std::mem::take(&mut self.since_event));
-        if Complaint::read(&stray).is_reported {
-            return Err(Fault::NotEvents(stray));
+    /// What the text after the last event amounts to.
+    #[cold]
+    fn leftover(&mut self) -> Result<Option<Frame<'_>>, Fault> {
+        let (lines, fields) = (take(&mut self.lines), &mut self.fields);
+        let last = lines.unfinished();
+        if !["data", "event", "id", "retry"].iter().any(|field| field.starts_with(last)) {
+            fields.add(last)?;
         }
+        fields.check_for_report()?;
+        self.is_given = true;
         // Some servers leave out the last blank line. An event that was cut short is dropped.
-        if let Some(Frame::Event { name, data }) = decode(&mut self.decoder, &mut &b"\n\n"[..])? {
-            let is_whole = data == "[DONE]" || serde_json::from_str::<IgnoredAny>(&data).is_ok();
-            return Ok(is_whole.then_some(Frame::Event { name, data }));
+        if let Some(data) = fields.data.strip_suffix('\n') {
+            let is_whole = data == "[DONE]" || serde_json::from_str::<IgnoredAny>(data).is_ok();
+            return Ok(is_whole.then(|| fields.event()));
         }
-        match stray.bytes().next() {
-            _ if self.has_events => Ok(None),
-            None => Ok(None),
-            Some(b'{') => Ok(Some(Frame::Whole(stray))),
-            Some(_) => Err(Fault::NotEvents(stray)),
+        match fields.stray.trim() {
+            stray if stray.is_empty() || self.has_events => Ok(None),
+            stray if stray.starts_with('{') => Ok(Some(Frame::Whole(stray))),
+            stray => Err(Fault::NotEvents(stray.to_owned())),
         }
     }
 }
 
-fn decode(decoder: &mut SseDecoder, bytes: &mut &[u8]) -> Result<Option<Frame>, Fault> {
-    while let Some(event) = decoder.next(bytes) {
-        if let SseEvent::Message(message) = event.map_err(|_| Fault::LargeEvent)? {
-            return Ok(Some(Frame::Event { name: message.event, data: message.data }));
-        }
-    }
-    Ok(None)
+/// Text in lines, which end in LF, CR or both.
+#[derive(Default)]
+struct Lines {
+    buffer: Utf8,
+    /// Where the next line starts.
+    start: usize,
+    /// How many of its bytes are known to hold no end.
+    searched: usize,
+    after_cr: bool,
 }
 
-/// The lines that are neither a field nor a comment, nor the start of one.
-fn stray_text(bytes: &[u8]) -> String {
-    const FIELDS: [&str; 5] = [":", "data:", "event:", "id:", "retry:"];
-    let is_field = |line: &str| FIELDS.iter().any(|f| line.starts_with(f) || f.starts_with(line));
-    let text = String::from_utf8_lossy(bytes);
-    let lines = text.trim_start_matches('\u{feff}').trim().split_inclusive('\n');
-    lines.filter(|line| !is_field(line.trim_end())).collect()
+impl Lines {
+    #[inline]
+    fn push(&mut self, chunk: &[u8]) -> Result<(), Fault> {
+        match take(&mut self.start) {
+            read if read == self.buffer.text.len() => self.buffer.text.clear(),
+            read => _ = self.buffer.text.drain(..read),
+        }
+        self.buffer.push(chunk)
+    }
+
+    #[inline]
+    fn next(&mut self) -> Option<&str> {
+        let bytes = self.buffer.text.as_bytes();
+        let first = *bytes.get(self.start)?;
+        self.start += usize::from(take(&mut self.after_cr) && first == b'\n');
+        let start = self.start;
+        let found = match &bytes[start + self.searched..] {
+            [b'\n' | b'\r', ..] => Some(0),
+            rest => memchr::memchr2(b'\n', b'\r', rest),
+        };
+        let Some(found) = found else {
+            self.searched = bytes.len() - start;
+            return None;
+        };
+        let end = start + take(&mut self.searched) + found;
+        (self.start, self.after_cr) = (end + 1, bytes[end] == b'\r');
+        Some(&self.buffer.text[start..end])
+    }
+
+    fn unfinished(&self) -> &str {
+        &self.buffer.text[self.start..]
+    }
 }
+
+/// What the lines since the last event said.
+#[derive(Default)]
+struct Fields {
+    name: String,
+    /// With a line break after each line.
+    data: String,
+    /// The lines that are neither a field nor a comment.
+    stray: String,
+    size: usize,
+}
+
+impl Fields {
+    fn clear(&mut self) {
+        self.name.clear();
+        self.data.clear();
+        self.stray.clear();
+        self.size = 0;
+    }
+
+    #[inline]
+    fn add(&mut self, line: &str) -> Result<(), Fault> {
+        self.check_size(line.len())?;
+        self.size += line.len() + 1;
+        let line = line.strip_prefix('\u{feff}').unwrap_or(line);
+        if let Some(data) = value(line, "data") {
+            self.data.push_str(data);
+            self.data.push('\n');
+        } else if let Some(name) = value(line, "event") {
+            self.name.clear();
+            self.name.push_str(name);
+        } else if ["", "id", "retry"].iter().all(|field| value(line, field).is_none()) {
+            self.stray.extend([line, "\n"]);
+        }
+        Ok(())
+    }
+
+    fn check_size(&self, more: usize) -> Result<(), Fault> {
+        if self.size + more > MAX_BODY { Err(Fault::LargeEvent) } else { Ok(()) }
+    }
+
+    /// A server that fails in mid-stream may write its error as bare JSON.
+    #[inline]
+    fn check_for_report(&self) -> Result<(), Fault> {
+        if !self.stray.is_empty() && Complaint::read(&self.stray).is_reported {
+            return Err(Fault::NotEvents(self.stray.trim().to_owned()));
+        }
+        Ok(())
+    }
+
+    #[inline]
+    fn event(&self) -> Frame<'_> {
+        let name = if self.name.is_empty() { "message" } else { &self.name };
+        Frame::Event { name, data: self.data.strip_suffix('\n').unwrap_or_default() }
+    }
+}
+
+/// The value of `line`, if it is that field.
+#[inline]
+fn value<'a>(line: &'a str, field: &str) -> Option<&'a str> {
+    let rest = line.strip_prefix(field)?;
+    let value = rest.strip_prefix(':').or(rest.is_empty().then_some(rest))?;
+    Some(value.strip_prefix(' ').unwrap_or(value))
+}
+
+#[cfg(test)]
+mod tests;
