@@ -35,9 +35,15 @@ struct Availability {
 #[tokio::main]
 async fn main() -> dpt::Result<()> {
     let store = Store { stock: [(Fruit::Apples, 12), (Fruit::Pears, 7)].into() };
-    let agent = Agent::builder_from_env().tool::<stock>().provide(store).build()?;
+    let agent = Agent::builder_from_env()
+        .tool::<stock>()
+        .provide(store)
+        // A small model may ramble instead of calling, and a local server sets no limit of its own.
+        .temperature(0.0)
+        .max_tokens(1000)
+        .build()?;
 
-    let ask = agent.ask::<Availability>("How many pears are in stock?");
+    let ask = agent.ask::<Availability>("Use the stock tool to look up pears.");
     let Availability { fruit, in_stock } = ask.tool_choice(ToolChoice::Required).await?;
     println!("{fruit:?}: {in_stock}");
     Ok(())

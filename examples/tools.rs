@@ -23,6 +23,9 @@ async fn main() -> dpt::Result<()> {
         .ask::<Calculation>("Use the add tool to add 4 and 9.")
         .tool::<add>()
         .tool_choice(ToolChoice::Required)
+        // A small model may ramble instead of calling, and a local server sets no limit of its own.
+        .temperature(0.0)
+        .max_tokens(1000)
         .await?;
     println!("{}", calculation.result);
     Ok(())
