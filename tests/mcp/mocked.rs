@@ -180,3 +180,39 @@ async fn a_redirect_is_followed_only_within_the_server() {
     assert_eq!(at("/away").connect().await.unwrap_err().kind(), ErrorKind::Tool);
     assert!(elsewhere.requests().is_empty());
 }
+
+#[tokio::test]
+async fn a_long_result_is_cut_and_the_model_is_told() {
+    let server = Server::with(serve).await;
+    let echo = async |address: McpServer, length| {
+        let tools = address.connect().await.unwrap();
+        call(&tools, "text_echo", json!({"text": "é".repeat(length)})).await.map(|it| it.0)
+    };
+    let note =
+        |count| format!("\n[The result is cut off here: {count} more characters were left out.]");
+    assert_eq!(echo(usable(&server).max_result_chars(14), 3).await.unwrap(), r#"{"text":"ééé"}"#);
+    assert_eq!(
+        echo(usable(&server).max_result_chars(11), 3).await.unwrap(),
+        format!(r#"{{"text":"éé{}"#, note(3))
+    );
+    assert!(echo(usable(&server), 100_000).await.unwrap().ends_with(&note(11)));
+}
+
+#[tokio::test]
+async fn an_endless_result_is_a_tool_error() {
+    let cases = [
+        ("application/json", "{\"result\":\"", "16777216"),
+        ("text/event-stream", "data: ", "16 MiB"),
+    ];
+    for (kind, start, limit) in cases {
+        let server = Server::with(move |request| match request.text().contains("tools/call") {
+            true => Reply::new(200, start).header("content-type", kind).repeat("x".repeat(1 << 20)),
+            false => serve(request),
+        })
+        .await;
+        let tools = usable(&server).connect().await.unwrap();
+        let error = call(&tools, "text_echo", json!({"text": "hi"})).await.unwrap_err();
+        assert_eq!(error.kind(), ErrorKind::Tool);
+        assert!(error.to_string().contains(limit), "{error}");
+    }
+}

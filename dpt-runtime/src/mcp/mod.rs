@@ -9,7 +9,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
-use session::Session;
+use session::{Bounds, Session};
 use transport::{Address, Transport};
 
 use crate::schema::legal_name;
@@ -35,7 +35,7 @@ pub struct McpServer {
     transport: Transport,
     filter: Filter,
     prefix: String,
-    timeout: Duration,
+    bounds: Bounds,
 }
 
 impl McpServer {
@@ -56,7 +56,7 @@ impl McpServer {
             transport: Transport::to(address),
             filter: Box::new(|_| true),
             prefix: String::new(),
-            timeout: Duration::from_secs(120),
+            bounds: Bounds { timeout: Duration::from_secs(120), result_chars: 100_000 },
         }
     }
 
@@ -98,7 +98,15 @@ impl McpServer {
 
     /// Limits the time to connect, and the time of each call. The default is two minutes.
     pub fn timeout(mut self, most: Duration) -> Self {
-        self.timeout = most;
+        self.bounds.timeout = most;
+        self
+    }
+
+    /// Limits the characters of a result that the model is shown. The default is 100,000.
+    ///
+    /// A longer result is cut, and the model is told so.
+    pub fn max_result_chars(mut self, most: usize) -> Self {
+        self.bounds.result_chars = most;
         self
     }
 
@@ -108,7 +116,7 @@ impl McpServer {
     /// `Config` for a program that cannot start, a bad URL or header, or a tool whose schema cannot
     /// be read; `Tool` for a server that does not answer as one.
     pub async fn connect(self) -> Result<Vec<DynamicTool>> {
-        let (session, listed) = Session::open(self.transport, self.timeout).await?;
+        let (session, listed) = Session::open(self.transport, self.bounds).await?;
         let session = Arc::new(session);
         let kept = listed.into_iter().filter(|tool| (self.filter)(&tool.name));
         kept.map(|tool| adopt(&session, &self.prefix, &tool)).collect()

@@ -19,16 +19,23 @@ use crate::{Abort, Error, ErrorKind, Result};
 
 type BoxError = Box<dyn StdError + Send + Sync>;
 
+#[derive(Clone, Copy)]
+pub(super) struct Bounds {
+    /// For connecting, and for each call.
+    pub timeout: Duration,
+    pub result_chars: usize,
+}
+
 /// Dropping it closes the connection, and ends a child process with all that it started.
 pub(super) struct Session {
     pub transport: Transport,
     service: RunningService<RoleClient, ()>,
-    timeout: Duration,
+    bounds: Bounds,
 }
 
 impl Session {
     /// Connects, and reads every page of the list of tools.
-    pub async fn open(transport: Transport, timeout: Duration) -> Result<(Self, Vec<Tool>)> {
+    pub async fn open(transport: Transport, bounds: Bounds) -> Result<(Self, Vec<Tool>)> {
         let failed = |why: String| {
             let (label, why) = (transport.label(), one_line(&transport.redact(why)));
             Error::new(ErrorKind::Tool, format!("cannot list the tools of {label}: {why}"))
@@ -48,9 +55,10 @@ impl Session {
             let tools = service.list_all_tools().await.map_err(|why| failed(explain(&why)))?;
             Ok((service, tools))
         };
+        let timeout = bounds.timeout;
         let opened = tokio::time::timeout(timeout, opening).await;
         let (service, tools) = opened.unwrap_or_else(|_| Err(failed(silence(timeout))))?;
-        Ok((Self { transport, service, timeout }, tools))
+        Ok((Self { transport, service, bounds }, tools))
     }
 
     /// What the server says is wrong goes to the model. A server that is gone ends the ask.
@@ -63,16 +71,22 @@ impl Session {
         if let Value::Object(arguments) = arguments {
             request.arguments = Some(arguments);
         }
-        let why = match tokio::time::timeout(self.timeout, self.service.call_tool(request)).await {
+        let Bounds { timeout, result_chars } = self.bounds;
+        let why = match tokio::time::timeout(timeout, self.service.call_tool(request)).await {
             Ok(Ok(result)) if result.is_error == Some(true) => {
                 return Err(self.transport.redact(text(result)).into());
             }
-            Ok(Ok(result)) => return Ok(text(result)),
+            Ok(Ok(result)) => return Ok(within(text(result), result_chars)),
             Ok(Err(ServiceError::McpError(error))) => {
                 return Err(self.transport.redact(error.message.into_owned()).into());
             }
+            // rmcp closes the connection on an event that is too large, and does not say so.
+            Ok(Err(ServiceError::TransportClosed)) => {
+                "the connection closed; the server has ended, or sent over 16 MiB at once"
+                    .to_owned()
+            }
             Ok(Err(error)) => explain(&error),
-            Err(_) => silence(self.timeout),
+            Err(_) => silence(timeout),
         };
         let (label, why) = (self.transport.label(), one_line(&self.transport.redact(why)));
         Err(Abort::new(format!("{label} failed: {why}")).into())
@@ -107,6 +121,15 @@ fn cause<'a>(error: &'a (dyn StdError + 'static)) -> Option<&'a (dyn StdError + 
     } else {
         error.source()
     }
+}
+
+/// A result is paid for again in every later request, and a huge one would fill the context.
+fn within(mut text: String, most_chars: usize) -> String {
+    let Some((end, _)) = text.char_indices().nth(most_chars) else { return text };
+    let left_out = text[end..].chars().count();
+    tracing::warn!(left_out, "an MCP tool's result was cut; raise `max_result_chars` to keep it");
+    text.truncate(end);
+    text + &format!("\n[The result is cut off here: {left_out} more characters were left out.]")
 }
 
 /// A tool's result is text, so media is named and left out.
