@@ -17,13 +17,17 @@ type Cause = Box<dyn std::error::Error + Send + Sync>;
 #[derive(Clone)]
 pub struct Error(pub(crate) Box<Details>);
 
-#[derive(Clone)]
+/// Journals and recordings store it as it is, without its cause.
+#[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct Details {
     pub kind: ErrorKind,
     pub message: String,
+    #[serde(skip)]
     pub cause: Option<std::sync::Arc<dyn std::error::Error + Send + Sync>>,
     pub body: Option<String>,
+    #[serde(default)]
     pub problems: Vec<Problem>,
+    #[serde(default)]
     pub attempts: Vec<Attempt>,
     pub usage: Usage,
     pub cost: Option<f64>,

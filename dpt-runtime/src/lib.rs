@@ -73,6 +73,7 @@ mod reply;
 mod run;
 mod schema;
 mod settings;
+mod sync;
 mod timer;
 mod tool;
 mod transport;

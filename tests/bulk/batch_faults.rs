@@ -133,3 +133,18 @@ async fn a_batch_that_is_not_found_for_a_moment_is_not_given_up() {
         assert_eq!(provider.sizes(), [3]);
     }
 }
+
+#[tokio::test]
+async fn a_listing_that_makes_no_sense_is_not_taken_for_an_empty_one() {
+    for listing in ["{}", r#"{"data": [{"status": "validating"}]}"#, "[]"] {
+        let provider = Provider::start(Wire::Chat).await;
+        provider.state().saboteur = Box::new(move |request| {
+            let is_listing = request.path.contains("/batches?");
+            let lost = request.path.ends_with("/batches").then(|| Sabotage::After(Reply::raw("")));
+            lost.or(is_listing.then(|| Sabotage::Before(Reply::json(listing))))
+        });
+        let ran = run(provider.job(2)).await;
+        assert!(ran.stop().to_string().starts_with("cannot find out whether a batch was made"));
+        assert_eq!(provider.sizes(), [2]);
+    }
+}

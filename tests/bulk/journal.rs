@@ -309,3 +309,32 @@ async fn neither_secrets_nor_attachments_are_stored() {
     assert!(stored.contains("what is") && stored.len() < 200_000);
     assert!(!stored.contains(KEY) && !stored.contains("gateway-secret"));
 }
+
+#[tokio::test]
+async fn one_servers_answer_is_not_given_for_anothers() {
+    let wire = Wire::Chat;
+    let (one, two) = (
+        Server::start([wire.text(&echoed(1))]).await,
+        Server::start([wire.text(&echoed(2))]).await,
+    );
+    let at = |url: String, key: &str| {
+        Agent::builder(wire.model()).api_key(key).base_url(url).build().unwrap()
+    };
+    let broke = Fake::new(|_| Err(Error::new(ErrorKind::Quota, "no credit")));
+    for is_fallback in [false, true] {
+        let (scratch, mut seen) = (Scratch::new(), Vec::new());
+        for mut agent in [
+            at(wire.base_url(&one), KEY),
+            at(wire.base_url(&one) + "/", "a-rotated-key"),
+            at(wire.base_url(&two), KEY),
+        ] {
+            if is_fallback {
+                agent = Agent::builder(broke.clone()).fallback(agent).build().unwrap();
+            }
+            let job = agent.ask_many::<Echo>(numbers(1)).journal(scratch.journal());
+            let outcome = run(job).await.outcomes.remove(0);
+            seen.push((outcome.result.unwrap().output.number, outcome.from_journal));
+        }
+        assert_eq!(seen, [(1, false), (1, true), (2, false)]);
+    }
+}

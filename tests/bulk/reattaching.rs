@@ -1,5 +1,6 @@
 //! Batches that outlive the run that submitted them.
 
+use std::sync::atomic::Ordering::SeqCst;
 use std::time::Duration;
 
 use dpt::{AskMany, ErrorKind};
@@ -175,4 +176,66 @@ async fn stored_outcomes_do_not_split_an_ordered_job_into_rounds() {
     run(middle.poll_interval(Duration::from_millis(5)).journal(scratch.journal())).await;
     run(provider.job(4202).ordered().journal(scratch.journal())).await.assert_complete(4202);
     assert_eq!(provider.sizes(), [4200, 2]);
+}
+
+#[tokio::test]
+async fn a_job_without_batches_pays_for_nothing_that_a_batch_has_or_had() {
+    for wire in Wire::ALL {
+        let (provider, scratch) = (Provider::start(wire).await, Scratch::new());
+        let batched = || provider.job(3).journal(scratch.journal());
+        let direct = || provider.agent().ask_many::<Echo>(numbers(3)).journal(scratch.journal());
+        provider.state().is_held = true;
+        interrupt(batched(), &provider, |state| {
+            state.batches.first().is_some_and(|it| it.has_been_looked_at())
+        })
+        .await;
+
+        let asked = provider.answer_directly();
+        let refused = run(direct()).await;
+        assert_eq!(refused.stop().kind(), ErrorKind::Config);
+        assert!(refused.stop().to_string().contains("(3) would be paid for again; add `.batch()`"));
+
+        let cancelled = batched();
+        cancelled.cancel();
+        run(cancelled).await;
+        let ran = run(direct()).await;
+        ran.assert_complete(3);
+        assert_eq!((asked.load(SeqCst), ran.summary.usage.requests), (2, 2), "{wire:?}");
+    }
+}
+
+#[tokio::test]
+async fn a_batch_that_never_ends_stops_the_job_and_is_kept_until_it_is_cancelled() {
+    let (provider, scratch) = (Provider::start(Wire::Chat).await, Scratch::new());
+    let job = || provider.job(2).journal(scratch.journal());
+    let impatient = || job().batch_timeout(Duration::from_millis(50));
+    provider.state().saboteur = Box::new(|request| {
+        let unknown = Reply::json(r#"{"id": "b0", "status": "pondering"}"#);
+        request.path.ends_with("/b0").then_some(Sabotage::Before(unknown))
+    });
+    for _ in 0..2 {
+        let ran = run(impatient()).await;
+        assert_eq!((ran.stop().kind(), ran.summary.unfinished), (ErrorKind::Timeout, 2));
+        assert!(ran.stop().to_string().contains("within the `batch_timeout` of 50ms"));
+        assert_eq!(provider.sizes(), [2]);
+    }
+    let cancelled = impatient();
+    cancelled.cancel();
+    assert_eq!(run(cancelled).await.stop().kind(), ErrorKind::Cancelled);
+    run(job()).await.assert_complete(2);
+    assert_eq!(provider.sizes(), [2, 2]);
+}
+
+#[tokio::test]
+async fn another_server_is_not_asked_about_a_running_batch() {
+    let (first, second) = (Provider::start(Wire::Chat).await, Provider::start(Wire::Chat).await);
+    let scratch = Scratch::new();
+    first.state().is_held = true;
+    interrupt(first.job(2).journal(scratch.journal()), &first, |state| state.batches.len() == 1)
+        .await;
+    run(second.job(1).journal(scratch.journal())).await.assert_complete(1);
+    first.state().is_held = false;
+    let rest = first.agent().ask_many::<Echo>(numbers(2).skip(1)).batch();
+    let ran = run(rest.poll_interval(Duration::from_millis(5)).journal(scratch.journal())).await;
+    assert_eq!((ran.done().len(), first.sizes(), second.sizes()), (1, vec![2], vec![1]));
 }

@@ -5,11 +5,12 @@ use std::sync::Arc;
 use bytes::Bytes;
 use reqwest::header::HeaderMap;
 use reqwest::{Method, Url};
-use serde::de::DeserializeOwned;
 
+use super::json::Json;
+use super::results::{Ended, Fate};
 use super::{Answer, ENVELOPE, Intent, Line, anthropic, gemini, openai};
+use crate::bulk::identity;
 use crate::codec::Fault;
-use crate::excerpt::clip;
 use crate::model::{Request, Response};
 use crate::provider::{HttpModel, joined};
 use crate::transport::{Outgoing, hide_headers};
@@ -29,6 +30,8 @@ enum Vendor {
 
 pub(crate) struct Api {
     pub(super) http: Arc<HttpModel>,
+    /// What the ledger knows the model by.
+    pub(super) identity: String,
     vendor: Vendor,
     /// With the key.
     headers: HeaderMap,
@@ -41,31 +44,11 @@ pub(super) struct Staged {
     pub after: Option<String>,
 }
 
-pub(super) struct Ended {
-    pub inline: Vec<(String, Fate)>,
-    /// JSON Lines, always on the provider's own host.
-    pub files: Vec<Url>,
-    pub verdict: Verdict,
-}
-
-/// How a batch ended, and so what became of a request that has no result.
-pub(super) enum Verdict {
-    Completed,
-    Expired,
-    Cancelled,
-    Failed(String),
-}
-
-/// What became of one request.
-pub(super) enum Fate {
-    Answered(Answer),
-    /// An error report, and the status that it would have come with. 200 leaves that to the report.
-    Failed {
-        status: u16,
-        report: String,
-    },
-    Expired,
-    Cancelled,
+/// A page of OpenAI's or Anthropic's listing.
+pub(super) struct Page<'a> {
+    /// Each with its id.
+    pub batches: Vec<(String, Json<'a>)>,
+    pub has_more: bool,
 }
 
 impl Api {
@@ -85,7 +68,7 @@ impl Api {
         })?;
         let mut headers = http.headers.clone();
         headers.extend(extra_headers.clone());
-        Ok(Self { http, vendor, headers })
+        Ok(Self { http, identity: identity(model), vendor, headers })
     }
 
     pub(super) fn model(&self) -> &str {
@@ -158,15 +141,8 @@ impl Api {
 
     /// Makes the batch, and gives its id.
     pub(super) async fn create(&self, staged: &Staged) -> Result<String> {
-        #[derive(serde::Deserialize)]
-        struct Created {
-            id: Option<String>,
-            name: Option<String>,
-        }
-        let Created { id, name } =
-            self.call(self.post(staged.url.clone(), staged.body.clone())).await?;
-        let id = if self.vendor == Vendor::Gemini { name } else { id };
-        id.ok_or_else(|| self.http.transport.nonsense("the new batch has no id", ""))
+        let body = self.fetch(self.post(staged.url.clone(), staged.body.clone())).await?;
+        self.required(self.read(&body)?, if self.vendor == Vendor::Gemini { "name" } else { "id" })
     }
 
     /// The batches that may be the intended one, which has `count` requests.
@@ -198,7 +174,8 @@ impl Api {
     }
 
     /// Reads one line of a file of results.
-    pub(super) fn fate(&self, line: &str) -> serde_json::Result<(String, Fate)> {
+    pub(super) fn fate(&self, line: &str) -> Option<(String, Fate)> {
+        let line = Json::object(line).ok()?;
         match self.vendor {
             Vendor::OpenAi => openai::fate(line),
             Vendor::Anthropic => anthropic::fate(line),
@@ -221,28 +198,45 @@ impl Api {
         Outgoing { method: Method::POST, url, headers, body }
     }
 
-    pub(super) async fn call<T: DeserializeOwned>(&self, outgoing: Outgoing) -> Result<T> {
-        let body = self.http.transport.send(outgoing).await?.text_within(MOST_BODY).await?;
-        serde_json::from_str(&body)
-            .map_err(|why| self.http.transport.nonsense(&why.to_string(), &body))
+    pub(super) async fn fetch(&self, outgoing: Outgoing) -> Result<String> {
+        self.http.transport.send(outgoing).await?.text_within(MOST_BODY).await
+    }
+
+    pub(super) fn read<'a>(&self, body: &'a str) -> Result<Json<'a>> {
+        Json::object(body).map_err(|why| self.http.transport.nonsense(why, body))
+    }
+
+    /// A member that has to be there, as a string.
+    pub(super) fn required(&self, object: Json<'_>, name: &str) -> Result<String> {
+        object.get(name).string().ok_or_else(|| self.lacking(object, name))
+    }
+
+    pub(super) fn page<'a>(&self, body: &'a str) -> Result<Page<'a>> {
+        let (page, mut batches) = (self.read(body)?, Vec::new());
+        for batch in page.get("data").items().ok_or_else(|| self.lacking(page, "data"))? {
+            batches.push((self.required(batch, "id")?, batch));
+        }
+        Ok(Page { batches, has_more: page.get("has_more").is_true() })
+    }
+
+    fn lacking(&self, object: Json<'_>, name: &str) -> Error {
+        self.http.transport.nonsense(&format!("it has no `{name}`"), object.source())
     }
 }
 
 /// The lines' bodies, each between what `open` makes of its id and `close`, with `between` them.
 pub(super) fn framed(
     lines: &[Line],
-    open: impl Fn(&str) -> String,
+    open: &dyn Fn(&str) -> String,
     close: &'static str,
     between: &'static str,
-) -> impl Iterator<Item = Bytes> {
-    lines.iter().enumerate().flat_map(move |(position, line)| {
-        let opening =
-            if position == 0 { open(&line.id) } else { format!("{between}{}", open(&line.id)) };
-        std::iter::once(opening.into()).chain(line.body.iter().cloned()).chain([close.into()])
-    })
-}
-
-/// A server's words about a failed batch, fit for one line of a message.
-pub(super) fn quoted(words: &str) -> String {
-    format!("{:?}", clip(words, 500))
+) -> Vec<Bytes> {
+    let mut pieces = Vec::new();
+    for (position, line) in lines.iter().enumerate() {
+        let before = if position == 0 { "" } else { between };
+        pieces.push(format!("{before}{}", open(&line.id)).into());
+        pieces.extend_from_slice(&line.body);
+        pieces.push(close.into());
+    }
+    pieces
 }

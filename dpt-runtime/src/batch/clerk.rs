@@ -16,7 +16,8 @@ use tracing::instrument::WithSubscriber;
 
 use super::api::Staged;
 use super::crowd::Crowd;
-use super::follow::{LONG_PATIENCE, Office, SHORT_PATIENCE, Waiting};
+use super::follow::Waiting;
+use super::office::{LONG_PATIENCE, Office, SHORT_PATIENCE};
 use super::{Delivery, Intent, Line};
 use crate::{Error, Result};
 
@@ -136,7 +137,7 @@ impl Desk {
             (lines.len(), Intent { token, after: staged.after.clone(), id: None });
         let lines = lines.into_iter().map(|line| (line.id, line.key)).collect();
         if let Some(ledger) = ledger {
-            ledger.intend(api.model(), intent.clone(), lines).await?;
+            ledger.intend(&api.identity, intent.clone(), lines).await?;
         }
 
         match self.create(&staged).await {
@@ -163,7 +164,8 @@ impl Desk {
     /// Repeats the creation only after a plain refusal, such as a 429.
     async fn create(&self, staged: &Staged) -> Result<String> {
         let Office { api, control, .. } = &*self.office;
-        for tries in 0.. {
+        let mut tries = 0;
+        loop {
             match api.create(staged).await.map_err(|error| api.hide(error)) {
                 Err(error) if was_turned_down(&error) => {
                     let wait = self.office.wait_after(error, tries, LONG_PATIENCE)?;
@@ -171,8 +173,8 @@ impl Desk {
                 }
                 outcome => return outcome,
             }
+            tries += 1;
         }
-        Err(Error::stopped())
     }
 
     async fn confirm(&mut self, intent: &mut Intent, id: String) {

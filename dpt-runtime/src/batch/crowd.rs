@@ -1,11 +1,13 @@
 //! Keeps count of a batched job's asks: those at work, and the memory of those that wait.
 
-use std::sync::atomic::{AtomicBool, AtomicU32, AtomicUsize, Ordering::SeqCst};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::SeqCst};
 use std::sync::{Arc, Mutex};
 
 use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 
-use crate::bulk::{Control, lock};
+use super::Trail;
+use crate::bulk::Control;
+use crate::sync::lock;
 
 /// The right to be at work: reading files, running tools or checking an answer.
 pub(crate) type Slot = OwnedSemaphorePermit;
@@ -53,17 +55,14 @@ impl Crowd {
 /// One ask's place in the crowd.
 pub(crate) struct Place {
     crowd: Arc<Crowd>,
-    /// Tells the ask from the job's others.
-    pub(super) name: String,
+    pub(super) trail: Trail,
     slot: Mutex<Option<Slot>>,
     held: AtomicUsize,
-    answers: AtomicU32,
 }
 
 impl Place {
-    pub(super) fn new(crowd: Arc<Crowd>, slot: Slot, name: String) -> Self {
-        let (held, answers) = Default::default();
-        Self { crowd, name, slot: Mutex::new(Some(slot)), held, answers }
+    pub(super) fn new(crowd: Arc<Crowd>, slot: Slot, trail: Trail) -> Self {
+        Self { crowd, trail, slot: Mutex::new(Some(slot)), held: AtomicUsize::new(0) }
     }
 
     /// Lets another ask work, while this one waits with a request of so many bytes.
@@ -81,14 +80,6 @@ impl Place {
     pub fn leave(&self) {
         lock(&self.slot).take();
         self.crowd.control.consumer.wake();
-    }
-
-    pub(super) fn answers(&self) -> u32 {
-        self.answers.load(SeqCst)
-    }
-
-    pub(super) fn count_answer(&self) {
-        self.answers.fetch_add(1, SeqCst);
     }
 }
 

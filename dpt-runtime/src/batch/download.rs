@@ -3,7 +3,8 @@
 use reqwest::Url;
 use reqwest::header::HeaderMap;
 
-use super::api::{Api, Fate};
+use super::Api;
+use super::results::Fate;
 use crate::Result;
 use crate::transport::{Answer, Outgoing};
 
@@ -39,7 +40,7 @@ impl Api {
             return None;
         }
         let text = String::from_utf8(line).ok().map(|text| self.http.transport.redact_answer(text));
-        let fate = text.and_then(|text| self.fate(&text).ok());
+        let fate = text.and_then(|text| self.fate(&text));
         if fate.is_none() {
             tracing::warn!(model = self.model(), "a line of a batch's results makes no sense");
         }

@@ -5,31 +5,19 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use tokio::sync::oneshot;
-use tokio::time::sleep;
+use tokio::time::{Instant, sleep};
 
-use super::api::{Api, Ended, Fate, Verdict};
-use super::{Answer, Delivery, Intent, Ledger, Options};
-use crate::bulk::Control;
-use crate::error::Remedy;
-use crate::run::LONGEST_WAIT;
+use super::office::{LONG_PATIENCE, Office, SHORT_PATIENCE};
+use super::results::{Ended, Fate, Verdict};
+use super::{Delivery, Intent};
 use crate::{Error, ErrorKind, Result};
 
-/// The tries of a call before anything is paid for.
-pub(super) const SHORT_PATIENCE: u32 = 5;
-/// The tries of a call about a running batch: an hour's outage, at the default interval.
-pub(super) const LONG_PATIENCE: u32 = 120;
-const FIRST_WAIT: Duration = Duration::from_secs(1);
+/// How long a cancelled batch gets to end, and to give up what it had finished.
+const WINDING_UP: Duration = Duration::from_secs(3600);
+const ADVICE: &str = "run the job again, or cancel it to give the batch up";
 
 /// The asks that wait for a batch, by the ids of their requests.
 pub(super) type Waiting = HashMap<String, oneshot::Sender<Delivery>>;
-
-/// What all of a job's dealings with batches share.
-pub(super) struct Office {
-    pub api: Api,
-    pub options: Options,
-    pub ledger: Option<Arc<dyn Ledger>>,
-    pub control: Arc<Control>,
-}
 
 struct Results {
     batch: String,
@@ -69,14 +57,6 @@ impl Office {
             let delivery = results.as_mut().map_or(Delivery::Unsent, |it| self.delivery(it, &id));
             // No ask waits for a request whose input has changed since an earlier run.
             let _ = sender.send(delivery);
-        }
-    }
-
-    pub async fn close(&self, intent: &Intent, answers: impl FnOnce() -> Vec<(String, Answer)>) {
-        if let Some(ledger) = &self.ledger
-            && let Err(error) = ledger.close(&intent.token, answers()).await
-        {
-            self.control.stop(error);
         }
     }
 
@@ -133,29 +113,50 @@ impl Office {
         // Taking this at its word would forget a batch that has been paid for.
         let is_suspect = results.fates.is_empty() && matches!(results.verdict, Verdict::Completed);
         if is_ours && is_suspect && !self.control.is_cancelled() {
-            let why = "it has completed, yet no result of it was sent; run the job again, or cancel it to give the batch up";
+            let why = format!("it has completed, yet no result of it was sent; {ADVICE}");
             return Err(Error::new(ErrorKind::Provider, why));
         }
         Ok(())
     }
 
-    async fn until_ended(&self, id: &str, mut may_cancel: bool) -> Result<Ended> {
-        let mut looks = 0;
+    async fn until_ended(&self, id: &str, is_ours: bool) -> Result<Ended> {
+        let timeout = self.options.timeout;
+        let watching = self.watch(id, timeout);
+        let watched = match is_ours {
+            true => self.control.unless_cancelled(watching).await,
+            false => Ok(watching.await),
+        };
+        let Ok(ended) = watched else { return self.cancel(id).await };
+        ended?.ok_or_else(|| {
+            let why =
+                format!("it has not ended within the `batch_timeout` of {timeout:?}; {ADVICE}");
+            Error::new(ErrorKind::Timeout, why)
+        })
+    }
+
+    async fn cancel(&self, id: &str) -> Result<Ended> {
+        // A batch that has just ended refuses this. Either way its results are fetched.
+        if let Err(error) = self.patiently(SHORT_PATIENCE, || self.api.cancel(id)).await {
+            tracing::warn!(batch = id, "cannot cancel the batch: {error}");
+        }
+        let ended = self.watch(id, WINDING_UP.min(self.options.timeout)).await?;
+        Ok(ended.unwrap_or_else(|| {
+            tracing::warn!(batch = id, "giving up a cancelled batch that has not ended");
+            Ended { inline: Vec::new(), files: Vec::new(), verdict: Verdict::Cancelled }
+        }))
+    }
+
+    /// `None` if the batch is still running after `timeout`.
+    async fn watch(&self, id: &str, timeout: Duration) -> Result<Option<Ended>> {
+        let (started, mut looks) = (Instant::now(), 0);
         loop {
-            if let Some(ended) = self.patiently(LONG_PATIENCE, || self.api.status(id)).await? {
+            let ended = self.patiently(LONG_PATIENCE, || self.api.status(id)).await?;
+            let left = timeout.saturating_sub(started.elapsed());
+            if ended.is_some() || left.is_zero() {
                 return Ok(ended);
             }
-            let wait = sleep(self.pause(looks));
+            sleep(self.pause(looks).min(left)).await;
             looks = looks.saturating_add(1);
-            if !may_cancel {
-                wait.await;
-            } else if self.control.unless_cancelled(wait).await.is_err() {
-                // A batch that has just ended refuses this. Either way its results are fetched.
-                if let Err(error) = self.patiently(SHORT_PATIENCE, || self.api.cancel(id)).await {
-                    tracing::warn!(batch = id, "cannot cancel the batch: {error}");
-                }
-                (looks, may_cancel) = (0, false);
-            }
         }
     }
 
@@ -184,38 +185,6 @@ impl Office {
         let message =
             format!("the batch {batch:?} of `{model}` {what}; run the job again to resubmit it");
         Delivery::Failure(Error::new(kind, message).with_cause(NotRun))
-    }
-
-    /// Makes a call that is safe to repeat, up to `patience` times.
-    pub async fn patiently<T, F>(&self, patience: u32, call: impl Fn() -> F) -> Result<T>
-    where
-        F: Future<Output = Result<T>>,
-    {
-        let mut tries = 0;
-        loop {
-            let wait = match call().await {
-                Ok(value) => return Ok(value),
-                Err(error) => self.wait_after(self.api.hide(error), tries, patience)?,
-            };
-            sleep(wait).await;
-            tries += 1;
-        }
-    }
-
-    /// The time before the next try, or the error if there is to be none.
-    pub fn wait_after(&self, error: Error, tries: u32, patience: u32) -> Result<Duration> {
-        // Someone who has cancelled the job is waiting for it to end.
-        let patience = if self.control.is_cancelled() { SHORT_PATIENCE } else { patience };
-        if error.0.remedy != Remedy::Retry || tries + 1 >= patience {
-            return Err(error);
-        }
-        let wait = error.retry_after().map_or(self.pause(tries), |wait| wait.min(LONGEST_WAIT));
-        tracing::warn!(?wait, "a call to the batch API failed and will be repeated: {error}");
-        Ok(wait)
-    }
-
-    fn pause(&self, earlier: u32) -> Duration {
-        FIRST_WAIT.saturating_mul(2u32.saturating_pow(earlier)).min(self.options.poll_interval)
     }
 }
 

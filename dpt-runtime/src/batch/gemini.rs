@@ -3,11 +3,11 @@
 use bytes::Bytes;
 use reqwest::Url;
 use reqwest::header::HeaderValue;
-use serde::Deserialize;
-use serde_json::value::RawValue;
-use serde_json::{Value, json};
+use serde_json::json;
 
-use super::api::{Api, Ended, Fate, MOST_PAGES, Staged, Verdict, framed, quoted};
+use super::api::{Api, MOST_PAGES, Staged, framed};
+use super::json::Json;
+use super::results::{Ended, Fate, Verdict};
 use super::{Answer, Line};
 use crate::Result;
 use crate::provider::joined;
@@ -30,14 +30,14 @@ pub(super) async fn stage(api: &Api, token: &str, lines: &[Line]) -> Result<Stag
         body.push(r#"{"requests":{"requests":["#.into());
         body.extend(framed(
             lines,
-            |id| format!(r#"{{"metadata":{{"key":"{id}"}},"request":"#),
+            &|id| format!(r#"{{"metadata":{{"key":"{id}"}},"request":"#),
             "}",
             ",",
         ));
         body.push("]}}".into());
     } else {
-        let file = framed(lines, |id| format!(r#"{{"key":"{id}","request":"#), "}\n", "");
-        let name = upload(api, token, file.collect()).await?;
+        let file = framed(lines, &|id| format!(r#"{{"key":"{id}","request":"#), "}\n", "");
+        let name = upload(api, token, file).await?;
         body.push(json!({"fileName": name}).to_string().into());
     }
     body.push("}}".into());
@@ -69,125 +69,79 @@ async fn upload(api: &Api, token: &str, file: Vec<Bytes>) -> Result<String> {
     finish.headers.insert("content-type", text("application/jsonl"));
     finish.headers.insert("x-goog-upload-command", text("upload, finalize"));
     finish.headers.insert("x-goog-upload-offset", text("0"));
-    let uploaded: Value = api.call(finish).await?;
-    let name = uploaded["file"]["name"].as_str().map(str::to_owned);
-    name.ok_or_else(|| api.http.transport.nonsense("the uploaded file has no name", ""))
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default)]
-struct Operation {
-    name: String,
-    done: bool,
-    error: Value,
-    metadata: Metadata,
-    response: Option<Output>,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
-struct Metadata {
-    display_name: String,
-    state: String,
-    output: Option<Output>,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
-struct Output {
-    responses_file: Option<String>,
-    inlined_responses: Inlined,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
-struct Inlined {
-    inlined_responses: Vec<Outcome>,
-}
-
-/// An inline result, or a line of a file of them.
-#[derive(Default, Deserialize)]
-#[serde(default)]
-struct Outcome {
-    key: Option<String>,
-    metadata: Value,
-    response: Option<Box<RawValue>>,
-    error: Value,
+    let uploaded = api.fetch(finish).await?;
+    api.required(api.read(&uploaded)?.get("file"), "name")
 }
 
 pub(super) async fn find(api: &Api, token: &str) -> Result<Option<Vec<String>>> {
-    #[derive(Default, Deserialize)]
-    #[serde(default, rename_all = "camelCase")]
-    struct Page {
-        operations: Vec<Operation>,
-        next_page_token: String,
-    }
-
     let mut next: Option<String> = None;
     for _ in 0..MOST_PAGES {
         let mut url = api.url(&["batches"]);
         url.query_pairs_mut()
             .append_pair("pageSize", "100")
             .extend_pairs(next.map(|it| ("pageToken", it)));
-        let Page { operations, next_page_token } = api.call(api.get(url)).await?;
-        let found = operations.into_iter().find(|it| it.metadata.display_name == token);
-        if found.is_some() || next_page_token.is_empty() {
-            return Ok(Some(found.map(|it| it.name).into_iter().collect()));
+        let body = api.fetch(api.get(url)).await?;
+        let page = api.read(&body)?;
+        for operation in page.get("operations").items().unwrap_or_default() {
+            if operation.get("metadata").get("displayName").string().as_deref() == Some(token) {
+                return Ok(Some(vec![api.required(operation, "name")?]));
+            }
         }
-        next = Some(next_page_token);
+        next = page.get("nextPageToken").string().filter(|token| !token.is_empty());
+        if next.is_none() {
+            return Ok(Some(Vec::new()));
+        }
     }
     Ok(None)
 }
 
 pub(super) async fn status(api: &Api, name: &str) -> Result<Option<Ended>> {
-    let Operation { done, error, metadata, response, .. } =
-        api.call(api.get(resource(api, name))).await?;
+    let body = api.fetch(api.get(resource(api, name))).await?;
+    let operation = api.read(&body)?;
+    let metadata = operation.get("metadata");
+    let state = metadata.get("state").string().unwrap_or_default();
     // The states start with `BATCH_STATE_` or with `JOB_STATE_`.
-    let verdict = match metadata.state.rsplit('_').next().unwrap_or_default() {
+    let verdict = match state.rsplit('_').next().unwrap_or_default() {
         "SUCCEEDED" => Verdict::Completed,
         "EXPIRED" => Verdict::Expired,
         "CANCELLED" => Verdict::Cancelled,
-        state if state == "FAILED" || done => {
-            Verdict::Failed(quoted(error["message"].as_str().unwrap_or(&metadata.state)))
+        word if word == "FAILED" || operation.get("done").is_true() => {
+            Verdict::failed(&operation.get("error").get("message").string().unwrap_or(state))
         }
         _ => return Ok(None),
     };
-    let Output { responses_file, inlined_responses } =
-        metadata.output.or(response).unwrap_or_default();
-    let files = responses_file.map(|file| {
+    let output = metadata.get("output").unless_null().unwrap_or_else(|| operation.get("response"));
+    let file = output.get("responsesFile").string().map(|file| {
         let mut url = resource(api, &format!("{file}:download"));
         url.query_pairs_mut().append_pair("alt", "media");
         url
     });
-    let inline = inlined_responses.inlined_responses.into_iter().map(Outcome::fate).collect();
-    Ok(Some(Ended { inline, files: files.into_iter().collect(), verdict }))
+    let inline = output.get("inlinedResponses").get("inlinedResponses").items().unwrap_or_default();
+    let inline = inline.into_iter().filter_map(fate).collect();
+    Ok(Some(Ended { inline, files: file.into_iter().collect(), verdict }))
 }
 
-pub(super) fn fate(line: &str) -> serde_json::Result<(String, Fate)> {
-    serde_json::from_str(line).map(Outcome::fate)
-}
-
-impl Outcome {
-    fn fate(self) -> (String, Fate) {
-        let Self { key, metadata, response, error } = self;
-        let key = key.or_else(|| metadata["key"].as_str().map(str::to_owned)).unwrap_or_default();
-        if let Some(body) = response {
-            return (key, Fate::Answered(Answer { body: body.get().to_owned(), request_id: None }));
-        }
-        // Small codes are gRPC's.
-        let status = match error["code"].as_u64() {
-            Some(1) => return (key, Fate::Cancelled),
-            Some(3 | 9 | 11) => 400,
-            Some(16) => 401,
-            Some(7) => 403,
-            Some(5) => 404,
-            Some(8) => 429,
-            Some(2 | 10 | 13 | 15) => 500,
-            Some(14) => 503,
-            Some(4) => 504,
-            Some(status @ 400..600) => status as u16,
-            _ => 200,
-        };
-        (key, Fate::Failed { status, report: json!({"error": error}).to_string() })
+/// Reads an inline result, or a line of a file of them.
+pub(super) fn fate(result: Json<'_>) -> Option<(String, Fate)> {
+    let key = result.get("key").string().or_else(|| result.get("metadata").get("key").string())?;
+    if let Some(body) = result.get("response").unless_null() {
+        let answer = Answer { body: body.source().to_owned(), request_id: None };
+        return Some((key, Fate::Answered(answer)));
     }
+    let error = result.get("error");
+    // Small codes are gRPC's.
+    let status = match error.get("code").count() {
+        Some(1) => return Some((key, Fate::Cancelled)),
+        Some(3 | 9 | 11) => 400,
+        Some(16) => 401,
+        Some(7) => 403,
+        Some(5) => 404,
+        Some(8) => 429,
+        Some(2 | 10 | 13 | 15) => 500,
+        Some(14) => 503,
+        Some(4) => 504,
+        Some(status @ 400..600) => status as u16,
+        _ => 200,
+    };
+    Some((key, Fate::failed(status, error)))
 }

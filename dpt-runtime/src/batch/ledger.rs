@@ -23,7 +23,7 @@ pub(crate) struct Answer {
 
 pub(crate) type Pending<T> = BoxFuture<'static, Result<T>>;
 
-/// Each change is durable when its future ends.
+/// Each change is durable when its future ends. A `model` is its [identity](crate::bulk::identity).
 pub(crate) trait Ledger: Send + Sync {
     /// The model's batches that have not been closed, each with the ids of its requests.
     fn open_batches(&self, model: &str) -> Pending<Vec<(Intent, Vec<String>)>>;
@@ -38,4 +38,6 @@ pub(crate) trait Ledger: Send + Sync {
 
     /// An answer that was kept. It is there until its input has an outcome.
     fn answer(&self, id: &str) -> Pending<Option<Answer>>;
+
+    fn has_answers(&self) -> Pending<bool>;
 }

@@ -11,29 +11,36 @@ mod crowd;
 mod download;
 mod follow;
 mod gemini;
+mod json;
 mod ledger;
+mod leftovers;
+mod office;
 mod openai;
+mod results;
+mod trail;
 
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 pub(crate) use api::Api;
-use aws_lc_rs::digest;
 use bytes::Bytes;
 pub(crate) use clerk::Clerk;
 use crowd::Crowd;
 pub(crate) use crowd::{Place, Slot};
 #[cfg(feature = "journal")]
 pub(crate) use follow::NotRun;
-use follow::Office;
 #[cfg(feature = "journal")]
 pub(crate) use ledger::Pending;
 pub(crate) use ledger::{Answer, Intent, Ledger};
+pub(crate) use leftovers::Leftovers;
+use office::Office;
 use tokio::sync::{mpsc, oneshot};
+pub(crate) use trail::Trail;
 
-use crate::bulk::{Control, lock};
+use crate::bulk::Control;
 use crate::model::{Request, Response};
+use crate::sync::lock;
 use crate::{Error, Result};
 
 /// More than any provider's envelope around a request.
@@ -47,6 +54,8 @@ pub(crate) struct Options {
     pub most_open: usize,
     pub most_held: usize,
     pub poll_interval: Duration,
+    /// The longest that a run waits for one batch.
+    pub timeout: Duration,
 }
 
 impl Default for Options {
@@ -56,6 +65,8 @@ impl Default for Options {
             most_open: 100_000,
             most_held: 1 << 30,
             poll_interval: Duration::from_secs(30),
+            // A day past the latest that any provider expires a batch.
+            timeout: Duration::from_secs(72 * 3600),
         }
     }
 }
@@ -121,7 +132,7 @@ impl Batches {
         control: Arc<Control>,
     ) -> Result<(Arc<Self>, Clerk)> {
         let intents = match &ledger {
-            Some(ledger) => ledger.open_batches(api.model()).await?,
+            Some(ledger) => ledger.open_batches(&api.identity).await?,
             None => Vec::new(),
         };
         let mut running = HashMap::new();
@@ -145,14 +156,13 @@ impl Batches {
     pub fn place(&self, slot: Slot, index: u64, key: &str) -> Place {
         // Only a journal sees to it that keys are unique, and only it outlives a change of order.
         let name = if self.office.ledger.is_some() { key.to_owned() } else { index.to_string() };
-        Place::new(Arc::clone(&self.crowd), slot, name)
+        Place::new(Arc::clone(&self.crowd), slot, Trail::new(name))
     }
 
     /// Encodes the request, and looks whether an earlier run has dealt with it.
     pub async fn ticket(&self, place: &Place, request: &Request) -> Result<Ticket> {
         let Office { api, ledger, control, .. } = &*self.office;
-        let body = api.encode(request)?;
-        let line = Line { id: line_id(api.model(), place, &body), key: place.name.clone(), body };
+        let line = place.trail.line(api, request)?;
         let (size, most) = (line.size(), api.most_bytes());
         if size > most {
             return Err(Error::config(format!(
@@ -165,13 +175,10 @@ impl Batches {
         let whence = match (running, ledger) {
             (Some(receiver), _) => Whence::Running(receiver),
             (None, None) => Whence::New(line),
-            (None, Some(ledger)) => match ledger.answer(&line.id).await {
-                Ok(answer) => answer.map_or(Whence::New(line), Whence::Stored),
-                Err(error) => {
-                    control.stop(error);
-                    return Err(Error::stopped());
-                }
-            },
+            (None, Some(ledger)) => {
+                let answer = control.or_stop(ledger.answer(&line.id).await)?;
+                answer.map_or(Whence::New(line), Whence::Stored)
+            }
         };
         Ok(Ticket { size, whence })
     }
@@ -193,25 +200,12 @@ impl Batches {
                 receiver.await
             }
         };
-        let result = match delivery {
-            Ok(Delivery::Answer(answer)) => {
-                place.count_answer();
-                self.office.api.decode(request, answer)
-            }
+        let answer = match delivery {
+            Ok(Delivery::Answer(answer)) => Ok(answer),
             Ok(Delivery::Failure(error)) => Err(error),
             Ok(Delivery::Unsent) => return None,
             Err(_) => Err(Error::stopped()),
         };
-        Some(result.or_else(|error| crate::codec::interpret(self.office.api.hide(error), request)))
+        Some(place.trail.receive(&self.office.api, request, answer))
     }
-}
-
-/// An ask may send one body twice, after a spoilt answer, so its answers so far are counted in.
-fn line_id(model: &str, place: &Place, body: &[Bytes]) -> String {
-    let mut hash = digest::Context::new(&digest::SHA256);
-    hash.update(format!("{model:?} {:?} {} ", place.name, place.answers()).as_bytes());
-    body.iter().for_each(|piece| hash.update(piece));
-    let number =
-        hash.finish().as_ref().iter().take(16).fold(0, |all, byte| all << 8 | u128::from(*byte));
-    format!("{number:032x}")
 }

@@ -86,6 +86,14 @@ impl<'a, S: ResponseSchema, D> AskMany<'a, S, D> {
         self
     }
 
+    /// Limits how long a run waits for one batch. The default is 72 hours.
+    ///
+    /// Past it the job stops with a `Timeout` error, and a journal keeps the batch for the next run.
+    pub fn batch_timeout(mut self, most: Duration) -> Self {
+        self.options.batch.timeout = self.above_zero("batch_timeout", most);
+        self
+    }
+
     /// Keeps every outcome in this file, and reuses those that it already has.
     ///
     /// The file is made if it is missing. Keys must be unique.

@@ -9,7 +9,7 @@ use futures_util::future::{Either, select};
 use futures_util::task::AtomicWaker;
 use tokio::sync::watch;
 
-use super::lock;
+use crate::sync::lock;
 use crate::{Error, ErrorKind, Result};
 
 /// How long an aborted job waits for the answers that are on their way.
@@ -47,6 +47,14 @@ impl Control {
     /// [`Self::abort`], and provider batches are cancelled.
     pub fn cancel(&self) {
         self.enter(Phase::Cancelled, Error::new(ErrorKind::Cancelled, "the job was cancelled"));
+    }
+
+    /// Turns a failure of the job's own into its reason to stop, and into the end of the ask that met it.
+    pub fn or_stop<T>(&self, result: Result<T>) -> Result<T> {
+        result.map_err(|reason| {
+            self.stop(reason);
+            Error::stopped()
+        })
     }
 
     fn enter(&self, next: Phase, reason: Error) {

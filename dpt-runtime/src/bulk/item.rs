@@ -9,7 +9,7 @@ use super::seat::Gate;
 use super::{Input, Outcome};
 use crate::batch::Place;
 #[cfg(feature = "journal")]
-use crate::journal::{Journal, Recalled};
+use crate::journal::{Claim, Journal, Recalled};
 use crate::run::LONGEST_WAIT;
 use crate::{Ask, Error, ErrorKind, Reply, ResponseSchema, Result};
 
@@ -29,6 +29,9 @@ pub(super) struct Item<S: ResponseSchema, D> {
     gate: Arc<Gate>,
     /// The ask, or why there is none.
     ask: Result<Ask<S, D>>,
+    /// Made before the item runs, so that of two inputs with one key it is the later that fails.
+    #[cfg(feature = "journal")]
+    claim: Option<Claim>,
 }
 
 impl<S: ResponseSchema, D: 'static> Item<S, D> {
@@ -43,56 +46,61 @@ impl<S: ResponseSchema, D: 'static> Item<S, D> {
         let ask = prompt.map_err(Error::config).map(|prompt| Ask {
             prompt,
             attachments,
-            detour: Some(gate.detour(place)),
+            detour: Some(gate.detour(&key, place)),
             ..template.clone()
         });
-        Self { key, index, gate: Arc::clone(gate), ask }
+        Self {
+            #[cfg(feature = "journal")]
+            claim: gate.journal.as_ref().map(|journal| journal.claim(&key)),
+            key,
+            index,
+            gate: Arc::clone(gate),
+            ask,
+        }
     }
 
     pub async fn run(self) -> Ending<S::Output, D> {
-        let Self { key, index, gate, ask } = self;
-        match carry_out(ask, &key, &gate).await {
+        let (key, index, gate) = (self.key, self.index, &*self.gate);
+        #[cfg(feature = "journal")]
+        if let Some((journal, claim)) = gate.journal.as_ref().zip(self.claim) {
+            return Box::pin(journalled(self.ask, key, index, gate, journal, claim)).await;
+        }
+        match carry_out(self.ask, &key, gate).await {
             Some(result) => {
                 Ending::Outcome(Box::new(Outcome { key, index, result, from_journal: false }))
             }
             None => Ending::Unfinished,
         }
     }
+}
 
-    /// [`Self::run`], unless the journal has the outcome. A new one is stored before it is given.
-    #[cfg(feature = "journal")]
-    pub fn run_with(
-        self,
-        journal: Arc<Journal>,
-    ) -> impl Future<Output = Ending<S::Output, D>> + use<S, D> {
-        // Claimed now, so that of two inputs with one key it is the later that fails.
-        let claim = journal.claim(&self.key);
-        async move {
-            let Self { key, index, gate, ask } = self;
-            let (result, from_journal) = match journal.recall(claim, ask).await {
-                Ok(Recalled::Stored(result)) => (result, true),
-                Ok(Recalled::Refused(error)) => (Err(error), false),
-                Ok(Recalled::PassedOver) => return Ending::PassedOver,
-                Ok(Recalled::Missing(ask, fingerprint)) => {
-                    let Some(result) = carry_out(ask, &key, &gate).await else {
-                        return Ending::Unfinished;
-                    };
-                    let storing =
-                        journal.store(&key, fingerprint, result.as_ref().map(|it| &it.record));
-                    // What was paid for is given all the same.
-                    if let Err(error) = storing.await {
-                        gate.control.stop(error);
-                    }
-                    (result, false)
-                }
-                Err(error) => {
-                    gate.control.stop(error);
-                    return Ending::Unfinished;
-                }
-            };
-            Ending::Outcome(Box::new(Outcome { key, index, result, from_journal }))
+/// The outcome that the journal has, or else a new one, which is stored before it is given.
+#[cfg(feature = "journal")]
+async fn journalled<S: ResponseSchema, D: 'static>(
+    ask: Result<Ask<S, D>>,
+    key: String,
+    index: u64,
+    gate: &Gate,
+    journal: &Journal,
+    claim: Claim,
+) -> Ending<S::Output, D> {
+    let (result, from_journal) = match gate.control.or_stop(journal.recall(&key, claim, ask).await)
+    {
+        Ok(Recalled::Stored(result)) => (result, true),
+        Ok(Recalled::Refused(error)) => (Err(error), false),
+        Ok(Recalled::PassedOver) => return Ending::PassedOver,
+        Ok(Recalled::Missing(ask, fingerprint)) => {
+            let Some(result) = carry_out(ask, &key, gate).await else { return Ending::Unfinished };
+            let storing = journal.store(&key, fingerprint, result.as_ref().map(|it| &it.record));
+            // What was paid for is given all the same.
+            if let Err(error) = storing.await {
+                gate.control.stop(error);
+            }
+            (result, false)
         }
-    }
+        Err(_) => return Ending::Unfinished,
+    };
+    Ending::Outcome(Box::new(Outcome { key, index, result, from_journal }))
 }
 
 /// The result of the ask, or `None` if the job stopped, maybe because of it.

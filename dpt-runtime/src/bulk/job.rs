@@ -27,9 +27,7 @@ pub(super) struct Job<S: ResponseSchema, D> {
     order: Option<Reorder<Ending<S::Output, D>>>,
     taken: u64,
     inputs_ended: bool,
-    pub clerk: Option<Clerk>,
-    #[cfg(feature = "journal")]
-    pub journal: Option<Arc<crate::journal::Journal>>,
+    clerk: Option<Clerk>,
 }
 
 struct Finished<T, D> {
@@ -40,7 +38,7 @@ struct Finished<T, D> {
 }
 
 impl<S: ResponseSchema, D: 'static> Job<S, D> {
-    pub fn new(template: Ask<S, D>, gate: Gate, options: &Options) -> Self {
+    pub fn new(template: Ask<S, D>, gate: Gate, clerk: Option<Clerk>, options: &Options) -> Self {
         let most_tasks =
             if options.batched { options.batch.most_open } else { options.concurrency };
         Self {
@@ -51,9 +49,7 @@ impl<S: ResponseSchema, D: 'static> Job<S, D> {
             order: options.ordered.then(|| Reorder::new(most_tasks)),
             taken: 0,
             inputs_ended: false,
-            clerk: None,
-            #[cfg(feature = "journal")]
-            journal: None,
+            clerk,
         }
     }
 
@@ -138,15 +134,7 @@ impl<S: ResponseSchema, D: 'static> Job<S, D> {
         let place = (self.gate.batches.as_ref().zip(slot))
             .map(|(batches, slot)| Arc::new(batches.place(slot, index, &input.key)));
         let item = Item::new(&self.template, &self.gate, place.clone(), index, input);
-        #[cfg(feature = "journal")]
-        let work = match &self.journal {
-            Some(journal) => item.run_with(Arc::clone(journal)).boxed(),
-            None => item.run().boxed(),
-        };
-        #[cfg(not(feature = "journal"))]
-        let work = item.run();
-
-        let work = work.map(move |ending| {
+        let work = item.run().map(move |ending| {
             if let Some(place) = &place {
                 place.leave();
             }
@@ -160,7 +148,7 @@ impl<S: ResponseSchema, D: 'static> Job<S, D> {
 impl<S: ResponseSchema, D> Drop for Job<S, D> {
     // Tasks end only when the runtime gets to them, and the journal has to be free before that.
     fn drop(&mut self) {
-        if let Some(journal) = &self.journal {
+        if let Some(journal) = &self.gate.journal {
             journal.close();
         }
     }

@@ -4,8 +4,9 @@ use std::sync::{Arc, Mutex};
 
 use tokio::sync::Notify;
 
-use super::{Control, lock};
+use super::Control;
 use crate::model::{Request, Response};
+use crate::sync::lock;
 use crate::{Error, ErrorKind, Prices, Result, Usage};
 
 // First guesses. Once answers have come, their counts correct these.

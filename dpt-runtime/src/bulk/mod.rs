@@ -19,6 +19,7 @@
 
 mod builder;
 mod control;
+mod digest;
 mod input;
 mod item;
 mod job;
@@ -32,11 +33,10 @@ mod seat;
 mod stream;
 mod throttle;
 
-use std::sync::{Mutex, MutexGuard, PoisonError};
-
 pub use builder::AskMany;
 pub use control::Canceller;
 pub(crate) use control::Control;
+pub(crate) use digest::{Digest, identity};
 pub use input::{Input, Inputs};
 pub use outcome::{Outcome, Summary};
 
@@ -60,11 +60,6 @@ impl<D> Agent<D> {
     {
         AskMany::new(self.run(""), inputs.into())
     }
-}
-
-/// No code of the user's runs under these locks, so their data is whole even after a panic.
-pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 /// The bytes of text in `messages`, plus what `weigh` makes of each attachment.

@@ -8,7 +8,7 @@ use super::meter::Meter;
 use super::seat::Gate;
 use super::throttle::{Rates, Throttle};
 use crate::agent::Route;
-use crate::batch::{self, Batches};
+use crate::batch::{self, Batches, Leftovers};
 use crate::run::Run;
 use crate::{Ask, Message, ResponseSchema, Result};
 
@@ -52,40 +52,35 @@ impl Options {
         let settings = Arc::make_mut(&mut template.settings);
         (settings.prices, settings.limits.cost) = (None, None);
 
-        let headers = &template.settings.extra_headers;
-        let api = self.batched.then(|| batch::Api::of(&routes[0].model, headers)).transpose()?;
+        let (model, headers) = (&routes[0].model, &template.settings.extra_headers);
+        let api = self.batched.then(|| batch::Api::of(model, headers)).transpose()?;
         #[cfg(feature = "journal")]
         let journal = self.journal.open(template.setup()?).await?;
         #[cfg(feature = "journal")]
-        let ledger = journal.as_ref().map(|journal| journal.ledger());
-        #[cfg(feature = "journal")]
-        if let (None, Some(ledger)) = (&api, &ledger)
-            && !ledger.open_batches(routes[0].model.id()).await?.is_empty()
-        {
-            tracing::warn!(
-                "the journal has running batches; without `.batch()`, their inputs are paid for again"
-            );
-        }
+        let ledger = journal.as_ref().map(crate::journal::Journal::ledger);
         #[cfg(not(feature = "journal"))]
         let ledger = None;
 
-        let (batches, clerk) = match api {
-            Some(api) => {
-                let control = Arc::clone(&control);
-                Some(Batches::start(api, self.batch, self.concurrency, ledger, control).await?)
-            }
-            None => None,
+        let (mut batching, mut leftovers) = (None, None);
+        if let Some(api) = api {
+            let control = Arc::clone(&control);
+            batching =
+                Some(Batches::start(api, self.batch, self.concurrency, ledger, control).await?);
+        } else if let Some(ledger) = ledger {
+            leftovers = Leftovers::find(model, headers, ledger).await?;
         }
-        .unzip();
+        let (batches, clerk) = batching.unzip();
         let paced = |route| (route, Throttle::new(self.concurrency, self.rates));
-        let gate = Gate { control, meter, lanes: routes.into_iter().map(paced).collect(), batches };
-        let mut job = Job::new(template, gate, &self);
-        job.clerk = clerk;
-        #[cfg(feature = "journal")]
-        {
-            job.journal = journal;
-        }
-        Ok(job)
+        let gate = Gate {
+            control,
+            meter,
+            lanes: routes.into_iter().map(paced).collect(),
+            batches,
+            leftovers,
+            #[cfg(feature = "journal")]
+            journal,
+        };
+        Ok(Job::new(template, gate, clerk, &self))
     }
 
     /// The agent's routes, each with the prices that its requests are charged at.

@@ -8,7 +8,7 @@ use super::meter::{Guess, Meter};
 use super::throttle::{Blame, Throttle};
 use crate::agent::Route;
 use crate::ask::Detour;
-use crate::batch::{Batches, Place};
+use crate::batch::{Batches, Leftovers, Place, Trail};
 use crate::driver::Pauses;
 use crate::error::Remedy;
 use crate::model::{BoxFuture, Request, Response, Sink};
@@ -26,11 +26,15 @@ pub(super) struct Gate {
     pub lanes: Vec<(Route, Throttle)>,
     /// Takes the place of the first lane.
     pub batches: Option<Arc<Batches>>,
+    /// Comes before the first lane, in a job that no longer uses batches.
+    pub leftovers: Option<Leftovers>,
+    #[cfg(feature = "journal")]
+    pub journal: Option<crate::journal::Journal>,
 }
 
 impl Gate {
     /// The routes of one ask. It has a `place` if the job uses batches.
-    pub fn detour(self: &Arc<Self>, place: Option<Arc<Place>>) -> Detour {
+    pub fn detour(self: &Arc<Self>, key: &str, place: Option<Arc<Place>>) -> Detour {
         let pauses = Arc::<Pauses>::default();
         let routes = self.lanes.iter().enumerate().map(|(lane, (route, _))| {
             let seat = Seat {
@@ -38,6 +42,7 @@ impl Gate {
                 lane,
                 pauses: Arc::clone(&pauses),
                 place: place.clone().filter(|_| lane == 0),
+                trail: (self.leftovers.is_some() && lane == 0).then(|| Trail::new(key.to_owned())),
                 singled_out: AtomicU32::new(0),
             };
             Route {
@@ -56,6 +61,7 @@ struct Seat {
     lane: usize,
     pauses: Arc<Pauses>,
     place: Option<Arc<Place>>,
+    trail: Option<Trail>,
     singled_out: AtomicU32,
 }
 
@@ -65,7 +71,13 @@ impl Seat {
     }
 
     async fn directly(&self, request: &Request) -> Result<Response> {
-        let Gate { control, meter, lanes, .. } = &*self.gate;
+        let Gate { control, meter, lanes, leftovers, .. } = &*self.gate;
+        if let Some((leftovers, trail)) = leftovers.as_ref().zip(self.trail.as_ref())
+            && let Some(result) =
+                control.or_stop(Box::pin(leftovers.recall(trail, request)).await)?
+        {
+            return result;
+        }
         let ((route, throttle), guess) = (&lanes[self.lane], Guess::of(request));
         let mut goes_first = false;
         loop {

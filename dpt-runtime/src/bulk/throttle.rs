@@ -9,8 +9,8 @@ use std::time::Duration;
 use tokio::sync::Notify;
 use tokio::time::Instant;
 
-use super::lock;
 use crate::run::{LONGEST_WAIT, backoff};
+use crate::sync::lock;
 
 /// A late timer is made up for by this many seconds at most, so a lull never becomes a burst.
 const SLACK: f64 = 0.01;

@@ -69,6 +69,11 @@ impl Ledger for Store {
                 .optional()
         })
     }
+
+    fn has_answers(&self) -> Pending<bool> {
+        let query = "SELECT 1 FROM batch_requests WHERE body IS NOT NULL";
+        self.read(move |connection| connection.prepare(query)?.exists([]))
+    }
 }
 
 /// Drops the batch answers of an input, once its outcome is stored.

@@ -1,12 +1,16 @@
-//! Outcomes as the journal stores them, in JSON.
+//! Outcomes as the journal stores them.
+//!
+//! They are MessagePack, which copies a text as it is. An answer is JSON, so in JSON it would have
+//! an escape every few bytes.
 
 use std::borrow::Cow;
 
+use rmp_serde::encode;
 use serde::{Deserialize, Serialize};
 
 use crate::dialect::Lowering;
 use crate::run::{Body, Record};
-use crate::{Attempt, Citation, Error, ErrorKind, Message, Problem, Usage};
+use crate::{Attempt, Citation, Error, Message, Usage};
 
 /// A reply without its value, which is decoded again, or its prompt, which the input supplies.
 #[derive(Serialize, Deserialize)]
@@ -20,6 +24,8 @@ pub(super) struct Succeeded<'a> {
     body: Text<'a>,
     merged: Option<Cow<'a, str>>,
     lowering: Lowering,
+    /// The identities of the fallbacks that it may have come from.
+    fallbacks: Vec<String>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -53,7 +59,7 @@ impl Turn {
 }
 
 impl Succeeded<'_> {
-    pub fn write(record: &Record) -> serde_json::Result<String> {
+    pub fn write(record: &Record, fallbacks: Vec<String>) -> Result<Vec<u8>, encode::Error> {
         let Record {
             attempts,
             usage,
@@ -66,7 +72,7 @@ impl Succeeded<'_> {
             lowering,
             repairs: _,
         } = record;
-        serde_json::to_string(&Succeeded {
+        let entry = Succeeded {
             attempts: attempts.into(),
             usage: *usage,
             cost: *cost,
@@ -79,11 +85,14 @@ impl Succeeded<'_> {
             },
             merged: merged.as_deref().map(Cow::from),
             lowering: *lowering,
-        })
+            fallbacks,
+        };
+        let mut bytes = Vec::with_capacity(body.as_str().len() + 1024);
+        encode::write_named(&mut bytes, &entry).map(|()| bytes)
     }
 
-    /// `None` if the entry is damaged.
-    pub fn read(entry: &str, prompt: Vec<Message>) -> Option<Record> {
+    /// The record and the fallbacks, or `None` if the entry is damaged.
+    pub fn read(entry: &[u8], prompt: Vec<Message>) -> Option<(Record, Vec<String>)> {
         let Succeeded {
             attempts,
             usage,
@@ -94,9 +103,10 @@ impl Succeeded<'_> {
             body,
             merged,
             lowering,
-        } = serde_json::from_str(entry).ok()?;
+            fallbacks,
+        } = rmp_serde::from_slice(entry).ok()?;
         let turns = turns.into_iter().map(|turn| turn.message(&attempts));
-        Some(Record {
+        let record = Record {
             messages: prompt.into_iter().map(Some).chain(turns).collect::<Option<_>>()?,
             body: match body {
                 Text::Part(turn, part) => Body::Part(turn.message(&attempts)?, part),
@@ -110,49 +120,16 @@ impl Succeeded<'_> {
             merged: merged.map(Cow::into_owned),
             lowering,
             repairs: Vec::new(),
-        })
+        };
+        Some((record, fallbacks))
     }
 }
 
-/// An error without its source.
-#[derive(Serialize, Deserialize)]
-pub(super) struct Failed<'a> {
-    kind: ErrorKind,
-    message: Cow<'a, str>,
-    body: Option<Cow<'a, str>>,
-    problems: Cow<'a, [Problem]>,
-    attempts: Cow<'a, [Attempt]>,
-    usage: Usage,
-    cost: Option<f64>,
-    status: Option<u16>,
-    request_id: Option<Cow<'a, str>>,
+pub(super) fn write_failure(error: &Error) -> Result<Vec<u8>, encode::Error> {
+    rmp_serde::to_vec_named(&error.0)
 }
 
-impl Failed<'_> {
-    pub fn write(error: &Error) -> serde_json::Result<String> {
-        serde_json::to_string(&Failed {
-            kind: error.kind(),
-            message: error.0.message.as_str().into(),
-            body: error.body().map(Cow::from),
-            problems: error.problems().into(),
-            attempts: error.attempts().into(),
-            usage: error.usage(),
-            cost: error.cost(),
-            status: error.status(),
-            request_id: error.request_id().map(Cow::from),
-        })
-    }
-
-    /// `None` if the entry is damaged.
-    pub fn read(entry: &str) -> Option<Error> {
-        let stored: Failed<'_> = serde_json::from_str(entry).ok()?;
-        let mut error = Error::new(stored.kind, stored.message);
-        let details = &mut *error.0;
-        details.body = stored.body.map(Cow::into_owned);
-        details.problems = stored.problems.into_owned();
-        details.attempts = stored.attempts.into_owned();
-        details.request_id = stored.request_id.map(Cow::into_owned);
-        (details.usage, details.cost, details.status) = (stored.usage, stored.cost, stored.status);
-        Some(error)
-    }
+/// `None` if the entry is damaged.
+pub(super) fn read_failure(entry: &[u8]) -> Option<Error> {
+    rmp_serde::from_slice(entry).ok().map(Error)
 }

@@ -12,9 +12,16 @@ use crate::{Error, ErrorKind, Result};
 const APPLICATION_ID: i64 = 0x6470_746a;
 const FORMAT_VERSION: i64 = 1;
 
+/// Every page costs four system calls on its way through the log, so they are four times the default.
+const PAGE_BYTES: i64 = 16 << 10;
+/// Keeps the log at its usual 4 MiB.
+const LOG_PAGES: i64 = 256;
+
+/// An input can have both an answer and a later failure, since the answer may fit again.
 const TABLES: &str = "
-    CREATE TABLE answers (key TEXT PRIMARY KEY, fingerprint BLOB NOT NULL, entry TEXT NOT NULL);
-    CREATE TABLE failures (key TEXT PRIMARY KEY, fingerprint BLOB NOT NULL, entry TEXT NOT NULL);
+    CREATE TABLE outcomes (
+        key TEXT PRIMARY KEY, failure_print BLOB, failure BLOB, answer_print BLOB, answer BLOB
+    );
     CREATE TABLE batches (token TEXT PRIMARY KEY, model TEXT NOT NULL, after TEXT, id TEXT);
     CREATE TABLE batch_requests (
         id TEXT PRIMARY KEY, key TEXT NOT NULL, token TEXT NOT NULL, body TEXT, request_id TEXT
@@ -42,6 +49,8 @@ pub(super) fn open(path: &Path, if_missing: IfMissing) -> Result<Connection> {
     let connection = Connection::open_with_flags(&file, flags).map_err(faulty)?;
     connection.busy_timeout(Duration::ZERO).map_err(faulty)?;
     connection.pragma_update(None, "locking_mode", "EXCLUSIVE").map_err(faulty)?;
+    connection.pragma_update(None, "page_size", PAGE_BYTES).map_err(faulty)?;
+    connection.pragma_update(None, "wal_autocheckpoint", LOG_PAGES).map_err(faulty)?;
 
     // Nothing is written until the file is known to be a journal, or empty.
     let number = |name| {
@@ -49,12 +58,14 @@ pub(super) fn open(path: &Path, if_missing: IfMissing) -> Result<Connection> {
     };
     let is_new = number("page_count")? == 0 && file.metadata().is_ok_and(|it| it.len() == 0);
     if is_new {
-        let marks = format!(
-            "PRAGMA application_id = {APPLICATION_ID}; PRAGMA user_version = {FORMAT_VERSION};"
+        let creation = format!(
+            "BEGIN EXCLUSIVE;
+             PRAGMA application_id = {APPLICATION_ID};
+             PRAGMA user_version = {FORMAT_VERSION};
+             {TABLES}
+             COMMIT;"
         );
-        connection
-            .execute_batch(&format!("BEGIN EXCLUSIVE; {marks} {TABLES} COMMIT;"))
-            .map_err(faulty)?;
+        connection.execute_batch(&creation).map_err(faulty)?;
     }
     if number("application_id")? != APPLICATION_ID {
         return Err(error(path, NO_JOURNAL));

@@ -1,8 +1,8 @@
 //! Digests of all that an outcome depends on.
 
-use aws_lc_rs::digest::{Context, SHA256};
 use serde_json::json;
 
+use crate::bulk::{Digest, identity};
 use crate::message::Source;
 use crate::run::Setup;
 use crate::schema::Contract;
@@ -19,7 +19,7 @@ pub(crate) struct Fingerprint {
 
 /// Makes the fingerprints of one job.
 pub(super) struct Printer {
-    job: Context,
+    job: Digest,
     effort: String,
 }
 
@@ -59,7 +59,7 @@ impl Printer {
         let mut headers: Vec<_> = extra_headers.keys().map(|name| name.as_str()).collect();
         headers.sort_unstable();
         let mut asked = json!({
-            "model": routes[0].model.id(),
+            "model": identity(&routes[0].model),
             "schema": described(contract),
             "options": [options.plain_text, options.prompted, options.template, options.repair],
             "instructions": instructions,
@@ -79,8 +79,8 @@ impl Printer {
         });
         // Another crate in the build may have turned on serde_json's `preserve_order`.
         asked.sort_all_objects();
-        let mut job = Context::new(&SHA256);
-        add(&mut job, asked.to_string().as_bytes());
+        let mut job = Digest::new();
+        job.add(asked.to_string().as_bytes());
         let caps = [limits.requests, limits.tool_calls, limits.tokens];
         Self { job, effort: json!([retries, timeout.as_secs_f64(), caps]).to_string() }
     }
@@ -88,28 +88,22 @@ impl Printer {
     /// The attachments have been loaded, so it is their contents that count.
     pub fn of(&self, prompt: &str, attachments: &[Attachment]) -> Result<Fingerprint> {
         let mut digest = self.job.clone();
-        add(&mut digest, prompt.as_bytes());
+        digest.add(prompt.as_bytes());
         for attachment in attachments {
             let content = attachment.content()?;
-            add(&mut digest, content.media_type.as_bytes());
-            add(&mut digest, content.name.as_bytes());
+            digest.add(content.media_type.as_bytes());
+            digest.add(content.name.as_bytes());
             match content.source {
-                Source::Base64(data) => add(&mut digest, data),
-                Source::Url(url) => add(&mut digest, url.as_bytes()),
+                Source::Base64(data) => digest.add(data),
+                Source::Url(url) => digest.add(url.as_bytes()),
             }
         }
-        let answer = digest.clone().finish().as_ref().to_vec();
-        add(&mut digest, self.effort.as_bytes());
-        Ok(Fingerprint { answer, failure: digest.finish().as_ref().to_vec() })
+        let answer = digest.clone().into_bytes();
+        digest.add(self.effort.as_bytes());
+        Ok(Fingerprint { answer, failure: digest.into_bytes() })
     }
 }
 
 fn described(contract: &Contract) -> serde_json::Value {
     json!([contract.name, contract.description, contract.standard().wire.schema.get()])
-}
-
-/// With its length, so that no two lists of pieces run together into the same bytes.
-fn add(digest: &mut Context, piece: &[u8]) {
-    digest.update(&(piece.len() as u64).to_le_bytes());
-    digest.update(piece);
 }

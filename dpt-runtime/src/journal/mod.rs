@@ -10,14 +10,15 @@ mod store;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use entry::{Failed, Succeeded};
+use entry::{Succeeded, read_failure, write_failure};
 pub(crate) use fingerprint::Fingerprint;
 use fingerprint::Printer;
-pub(crate) use recall::Recalled;
+pub(crate) use recall::{Claim, Recalled};
 use rusqlite::params;
 use store::Store;
 
 use crate::batch::{Ledger, NotRun};
+use crate::bulk::identity;
 use crate::run::{Record, Setup};
 use crate::{Error, Result};
 
@@ -46,15 +47,16 @@ pub fn failures(path: impl AsRef<Path>) -> Result<Vec<Failure>> {
     let path = path.as_ref();
     let connection = file::open(path, file::IfMissing::Fail)?;
     let read = || {
-        let mut rows = connection.prepare("SELECT key, entry FROM failures ORDER BY key")?;
+        let mut rows = connection
+            .prepare("SELECT key, failure FROM outcomes WHERE failure NOT NULL ORDER BY key")?;
         let rows = rows.query_map([], |row| Ok((row.get(0)?, row.get(1)?)))?;
-        rows.collect::<rusqlite::Result<Vec<(String, String)>>>()
+        rows.collect::<rusqlite::Result<Vec<(String, Vec<u8>)>>>()
     };
     let failures =
         read().map_err(|cause| file::fault(path, &cause))?.into_iter().map(|(key, entry)| {
             let damaged =
                 || file::error(path, format_args!("has a damaged entry for {key:?}; retry it"));
-            Failure { error: Failed::read(&entry).unwrap_or_else(damaged), key }
+            Failure { error: read_failure(&entry).unwrap_or_else(damaged), key }
         });
     Ok(failures.collect())
 }
@@ -67,7 +69,7 @@ pub(crate) struct Options {
 }
 
 impl Options {
-    pub async fn open(&self, setup: Setup) -> Result<Option<Arc<Journal>>> {
+    pub async fn open(&self, setup: Setup) -> Result<Option<Journal>> {
         let Some(path) = &self.path else {
             return match self.retry_failures {
                 true => Err(Error::config(
@@ -78,7 +80,8 @@ impl Options {
         };
         let printer = Printer::new(&setup);
         let store = Arc::new(Store::open(path.clone()).await?);
-        Ok(Some(Arc::new(Journal { store, printer, setup, options: self.clone() })))
+        let fallbacks = setup.routes[1..].iter().map(|route| identity(&route.model)).collect();
+        Ok(Some(Journal { store, printer, setup, fallbacks, options: self.clone() }))
     }
 }
 
@@ -88,6 +91,8 @@ pub(crate) struct Journal {
     printer: Printer,
     /// What every ask of the job has in common.
     setup: Setup,
+    /// The identity of each route after the first.
+    fallbacks: Vec<String>,
     options: Options,
 }
 
@@ -105,7 +110,7 @@ impl Journal {
         fingerprint: Fingerprint,
         outcome: Result<&Record, &Error>,
     ) -> impl Future<Output = Result<()>> + use<> {
-        let (key, is_answer) = (key.to_owned(), outcome.is_ok());
+        let key = key.to_owned();
         // A failure that cost nothing, such as an outage, is listed but never reused.
         let is_final = outcome.err().is_none_or(|error| {
             error.usage().requests > 0
@@ -114,23 +119,21 @@ impl Journal {
         let fingerprint = if is_final { fingerprint } else { Fingerprint::default() };
         let (insert, print, entry) = match outcome {
             Ok(record) => (
-                "REPLACE INTO answers VALUES (?, ?, ?)",
+                "REPLACE INTO outcomes (key, answer_print, answer) VALUES (?, ?, ?)",
                 fingerprint.answer,
-                Succeeded::write(record),
+                Succeeded::write(record, self.fallbacks_behind(record)),
             ),
             Err(error) => (
-                "REPLACE INTO failures VALUES (?, ?, ?)",
+                "INSERT INTO outcomes (key, failure_print, failure) VALUES (?1, ?2, ?3)
+                 ON CONFLICT DO UPDATE SET failure_print = ?2, failure = ?3",
                 fingerprint.failure,
-                Failed::write(error),
+                write_failure(error),
             ),
         };
         self.store.write(move |connection| {
             let entry =
                 entry.map_err(|cause| rusqlite::Error::ToSqlConversionFailure(cause.into()))?;
             connection.prepare_cached(insert)?.execute(params![key, print, entry])?;
-            if is_answer {
-                forget_failure(connection, &key)?;
-            }
             if is_final {
                 batches::forget_answers(connection, &key)?;
             }
@@ -138,12 +141,16 @@ impl Journal {
         })
     }
 
+    /// The fallbacks that go by the name of the record's last model. The first is in the fingerprint.
+    fn fallbacks_behind(&self, record: &Record) -> Vec<String> {
+        let author = record.attempts.last().map(|attempt| attempt.model.as_str());
+        let fallbacks = self.setup.routes[1..].iter().zip(&self.fallbacks);
+        let named = fallbacks.filter(|(route, _)| Some(route.model.id()) == author);
+        named.map(|(_, identity)| identity.clone()).collect()
+    }
+
     /// Finishes the writes that were asked for, and frees the file.
     pub fn close(&self) {
         self.store.close();
     }
-}
-
-fn forget_failure(connection: &rusqlite::Connection, key: &str) -> rusqlite::Result<()> {
-    connection.prepare_cached("DELETE FROM failures WHERE key = ?")?.execute([key]).map(drop)
 }

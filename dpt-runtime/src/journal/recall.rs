@@ -4,21 +4,18 @@ use std::sync::Arc;
 
 use rusqlite::{Connection, OptionalExtension};
 
-use super::entry::{Failed, Succeeded};
-use super::{Fingerprint, Journal, forget_failure};
+use super::entry::{Succeeded, read_failure};
+use super::{Fingerprint, Journal};
 use crate::ask::{Verdict, conversation};
 use crate::decode::Reading;
 use crate::model::BoxFuture;
 use crate::run::Setup;
 use crate::{Ask, AttemptOutcome, Context, Error, ErrorKind, Reply, ResponseSchema, Result};
 
-/// A key's turn in this run, and what is stored under it.
-pub(crate) struct Claim {
-    key: String,
-    /// `None` if the run has had the key before.
-    stored: BoxFuture<'static, Result<Option<Stored>>>,
-}
+/// What is stored under a key, or `None` if the run has had the key before.
+pub(crate) struct Claim(BoxFuture<'static, Result<Option<Stored>>>);
 
+#[derive(Default)]
 struct Stored {
     answer: Option<Row>,
     failure: Option<Row>,
@@ -26,7 +23,7 @@ struct Stored {
 
 struct Row {
     fingerprint: Vec<u8>,
-    entry: String,
+    entry: Vec<u8>,
 }
 
 pub(crate) enum Recalled<S: ResponseSchema, D> {
@@ -40,35 +37,18 @@ pub(crate) enum Recalled<S: ResponseSchema, D> {
 
 impl Journal {
     pub fn claim(&self, key: &str) -> Claim {
-        let wanted = key.to_owned();
-        let stored = self.store.read(move |connection| {
-            if connection
-                .prepare_cached("INSERT OR IGNORE INTO seen VALUES (?)")?
-                .execute([&wanted])?
-                == 0
-            {
-                return Ok(None);
-            }
-            Ok(Some(Stored {
-                answer: row(
-                    connection,
-                    "SELECT fingerprint, entry FROM answers WHERE key = ?",
-                    &wanted,
-                )?,
-                failure: row(
-                    connection,
-                    "SELECT fingerprint, entry FROM failures WHERE key = ?",
-                    &wanted,
-                )?,
-            }))
-        });
-        Claim { key: key.to_owned(), stored }
+        let key = key.to_owned();
+        Claim(self.store.read(move |connection| {
+            let mut see = connection.prepare_cached("INSERT OR IGNORE INTO seen VALUES (?)")?;
+            (see.execute([&key])? > 0).then(|| stored(connection, &key)).transpose()
+        }))
     }
 
     /// An error is the journal's own.
     pub async fn recall<S: ResponseSchema, D>(
         &self,
-        Claim { key, stored }: Claim,
+        key: &str,
+        Claim(stored): Claim,
         ask: Result<Ask<S, D>>,
     ) -> Result<Recalled<S, D>> {
         let Some(Stored { answer, failure }) = stored.await? else {
@@ -89,9 +69,7 @@ impl Journal {
             match self.revive(&ask, &row.entry).await {
                 Ok(Some(reply)) => {
                     if failure.is_some() {
-                        self.store
-                            .write(move |connection| forget_failure(connection, &key))
-                            .await?;
+                        self.forget_failure(key.to_owned()).await?;
                     }
                     return Ok(Recalled::Stored(Ok(reply)));
                 }
@@ -101,10 +79,15 @@ impl Journal {
         }
         let failure = failure
             .filter(|row| row.fingerprint == fingerprint.failure && !self.options.retry_failures);
-        Ok(match failure.and_then(|row| Failed::read(&row.entry)) {
+        Ok(match failure.and_then(|row| read_failure(&row.entry)) {
             Some(error) => Recalled::Stored(Err(error)),
             None => Recalled::Missing(Ok(ask), fingerprint),
         })
+    }
+
+    fn forget_failure(&self, key: String) -> BoxFuture<'static, Result<()>> {
+        let update = "UPDATE outcomes SET failure_print = NULL, failure = NULL WHERE key = ?";
+        self.store.write(move |connection| connection.execute(update, [key]).map(drop))
     }
 
     /// Reads the ask's files, once for the fingerprint and the request.
@@ -124,14 +107,12 @@ impl Journal {
     async fn revive<S: ResponseSchema, D>(
         &self,
         ask: &Ask<S, D>,
-        entry: &str,
+        entry: &[u8],
     ) -> Result<Option<Reply<S::Output, D>>> {
-        let Setup { routes, settings, contract, options } = &self.setup;
+        let Setup { settings, contract, options, .. } = &self.setup;
         let prompt = conversation(Vec::new(), ask.prompt.clone(), ask.attachments.clone());
-        let Some(mut record) = Succeeded::read(entry, prompt) else { return Ok(None) };
-        let author = record.attempts.last().map(|attempt| attempt.model.as_str());
-        // It may have come from a fallback that the agent no longer has.
-        if !routes.iter().any(|route| Some(route.model.id()) == author) {
+        let Some((mut record, fallbacks)) = Succeeded::read(entry, prompt) else { return Ok(None) };
+        if !fallbacks.iter().all(|author| self.fallbacks.contains(author)) {
             return Ok(None);
         }
 
@@ -167,9 +148,16 @@ impl Journal {
     }
 }
 
-fn row(connection: &Connection, query: &str, key: &str) -> rusqlite::Result<Option<Row>> {
-    let mut query = connection.prepare_cached(query)?;
-    query
-        .query_row([key], |row| Ok(Row { fingerprint: row.get(0)?, entry: row.get(1)? }))
-        .optional()
+fn stored(connection: &Connection, key: &str) -> rusqlite::Result<Stored> {
+    let mut query = connection.prepare_cached(
+        "SELECT answer_print, answer, failure_print, failure FROM outcomes WHERE key = ?",
+    )?;
+    let found = query.query_row([key], |columns| {
+        let row = |first: usize| -> rusqlite::Result<_> {
+            let both = Option::zip(columns.get(first)?, columns.get(first + 1)?);
+            Ok(both.map(|(fingerprint, entry)| Row { fingerprint, entry }))
+        };
+        Ok(Stored { answer: row(0)?, failure: row(2)? })
+    });
+    Ok(found.optional()?.unwrap_or_default())
 }

@@ -10,8 +10,8 @@ use rusqlite::Connection;
 use tokio::sync::oneshot;
 
 use super::file::{self, IfMissing};
-use crate::bulk::lock;
 use crate::model::BoxFuture;
+use crate::sync::lock;
 use crate::{Error, ErrorKind, Result};
 
 /// Bounds how long a write waits for its commit behind a flood of reads.

@@ -25,14 +25,14 @@ pub(super) struct Engine {
 
 impl Engine {
     pub fn load(source: &Source) -> Result<Self> {
-        let mut files = Files::new(source)?;
+        let files = Files::new(source)?;
         // The small files come first, so that an unusable model is refused before its download.
         let path = files.find(&["config.json"])?;
         let config = Config::new(read_json(&path)?).map_err(unusable(&path))?;
-        let template = Template::load(&mut files)?;
+        let template = Template::load(&files)?;
         let tokenizer = files.find(&["tokenizer.json"])?;
         let tokenizer_json = read_text(&tokenizer)?;
-        let weights = Weights::open(&mut files)?;
+        let weights = Weights::open(&files)?;
 
         let (llama, vocabulary) = std::thread::scope(|scope| {
             let vocabulary = scope.spawn(|| Vocabulary::load(&tokenizer_json, &config, &template));

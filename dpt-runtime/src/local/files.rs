@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use serde::de::DeserializeOwned;
 
 use super::Fault;
-use super::download::Repository;
+use super::cache::Repository;
 use crate::{Error, Result};
 
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -55,7 +55,7 @@ impl Files {
     }
 
     /// The first of `names` that is on disk, or else the first that can be downloaded.
-    pub fn find(&mut self, names: &[&str]) -> Result<PathBuf> {
+    pub fn find(&self, names: &[&str]) -> Result<PathBuf> {
         if let Some(name) = names.iter().find(|name| !is_plain(name)) {
             return Err(Error::config(format!("the model lists `{name}`, which is no file name")));
         }
@@ -63,8 +63,8 @@ impl Files {
             Self::Folder(folder) => (Some(folder.clone()), folder.display().to_string()),
             Self::Hub(repository) => (repository.snapshot(), repository.name.clone()),
         };
-        let paths = names.iter().filter_map(|name| Some(folder.as_ref()?.join(name)));
-        if let Some(path) = { paths }.find(|path| path.is_file()) {
+        let mut paths = names.iter().filter_map(|name| Some(folder.as_ref()?.join(name)));
+        if let Some(path) = paths.find(|path| path.is_file()) {
             return Ok(path);
         }
         if let Self::Hub(repository) = self {

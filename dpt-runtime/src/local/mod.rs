@@ -3,6 +3,7 @@
 //! A request becomes turns ([`prompt`]), tokens ([`template`]) and a [`grammar`]. The [`worker`]
 //! thread owns the weights and runs each [`generation`], so the async runtime only ever waits.
 
+mod cache;
 mod config;
 mod download;
 mod engine;
@@ -22,13 +23,14 @@ mod weights;
 mod worker;
 
 use std::collections::HashMap;
-use std::sync::{Arc, LazyLock, Mutex, PoisonError};
+use std::sync::{Arc, LazyLock, Mutex};
 
 use self::files::Source;
 use self::generation::{Generation, Task};
 use self::output::Output;
 use self::worker::Worker;
 use crate::model::{BoxFuture, Dialect, Preview, Profile, Request, Response, Sink};
+use crate::sync::lock;
 use crate::{Error, ErrorKind, Model, Result};
 
 /// The model of an agent that names none.
@@ -50,7 +52,7 @@ pub(crate) fn resolve(rest: &str) -> Result<Arc<dyn Model>> {
     static WORKERS: LazyLock<Mutex<HashMap<Source, Worker>>> = LazyLock::new(Mutex::default);
 
     let source = Source::parse(rest)?;
-    let mut workers = WORKERS.lock().unwrap_or_else(PoisonError::into_inner);
+    let mut workers = lock(&WORKERS);
     let worker = match workers.get(&source) {
         Some(worker) => worker.clone(),
         None => Worker::spawn(source.clone())?,

@@ -24,7 +24,7 @@ pub(super) struct Template {
 }
 
 impl Template {
-    pub fn load(files: &mut Files) -> Result<Self> {
+    pub fn load(files: &Files) -> Result<Self> {
         let mut path = files.find(&["tokenizer_config.json"])?;
         let config: BTreeMap<String, Value> = read_json(&path)?;
         let inline = config.get(NAME).and_then(|template| match template {

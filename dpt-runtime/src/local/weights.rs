@@ -54,7 +54,7 @@ impl Shard {
 }
 
 impl Weights {
-    pub fn open(files: &mut Files) -> Result<Self> {
+    pub fn open(files: &Files) -> Result<Self> {
         let path = files.find(&["model.safetensors", INDEX])?;
         let paths = if path.ends_with(INDEX) {
             let names: BTreeSet<_> = read_json::<Index>(&path)?.weight_map.into_values().collect();

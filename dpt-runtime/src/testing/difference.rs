@@ -1,7 +1,5 @@
 //! Says where a request differs from a recorded one.
 
-use std::collections::BTreeSet;
-
 use serde_json::Value;
 
 /// How many characters of a long value are shown before its first difference, and in all.
@@ -18,7 +16,8 @@ pub(super) fn differences(recorded: &Value, asked: &Value) -> Vec<String> {
 fn compare(path: &str, recorded: Option<&Value>, asked: Option<&Value>, found: &mut Vec<String>) {
     match (recorded, asked) {
         (Some(Value::Object(recorded)), Some(Value::Object(asked))) => {
-            for key in recorded.keys().chain(asked.keys()).collect::<BTreeSet<_>>() {
+            let added = asked.keys().filter(|key| !recorded.contains_key(*key));
+            for key in added.chain(recorded.keys()) {
                 compare(&format!("{path}.{key}"), recorded.get(key), asked.get(key), found);
             }
         }

@@ -5,7 +5,7 @@ use std::fs::{self, File};
 use std::future::poll_fn;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex};
 use std::task::Poll;
 
 use serde::Serialize;
@@ -13,6 +13,7 @@ use serde::Serialize;
 use super::play::Piece;
 use super::recording::{self, Exchange, Header, Outcome};
 use crate::model::{BoxFuture, Note, Notes, Preview, Request, Response, Sink};
+use crate::sync::lock;
 use crate::{Agent, Error, Model, ModelSource, Profile, Result, transport};
 
 /// A [`Model`] that passes each request to another and writes the exchange to a file, for
@@ -58,7 +59,7 @@ impl Recorder {
     fn append(&self, line: &impl Serialize) -> Result<()> {
         let write = || {
             let line = serde_json::to_string(line)? + "\n";
-            self.file.lock().unwrap_or_else(PoisonError::into_inner).write_all(line.as_bytes())
+            lock(&self.file).write_all(line.as_bytes())
         };
         write().map_err(|cause| unwritable(&self.path, &cause))
     }
@@ -142,7 +143,7 @@ impl Model for Recorder {
                     }
                     Outcome::Response(response.clone())
                 }
-                Err(error) => Outcome::Error(error.into()),
+                Err(error) => Outcome::Error(error.0.clone()),
             };
             self.append(&Exchange { request: stored, outcome, stream })?;
             result

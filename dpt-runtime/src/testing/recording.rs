@@ -2,15 +2,14 @@
 
 use std::fmt::Display;
 use std::path::Path;
-use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
 use super::play::Piece;
-use crate::error::Remedy;
+use crate::error::Details;
 use crate::model::{Request, Response};
-use crate::{Error, ErrorKind, Profile, Result, Usage};
+use crate::{Error, Profile, Result};
 
 const VERSION: u64 = 1;
 
@@ -41,47 +40,7 @@ pub(super) struct Exchange {
 #[serde(rename_all = "snake_case")]
 pub(super) enum Outcome {
     Response(Response),
-    Error(Failure),
-}
-
-#[derive(Serialize, Deserialize)]
-pub(super) struct Failure {
-    kind: ErrorKind,
-    message: String,
-    body: Option<String>,
-    status: Option<u16>,
-    request_id: Option<String>,
-    usage: Usage,
-    retry_after: Option<Duration>,
-    remedy: Remedy,
-}
-
-impl From<&Error> for Failure {
-    fn from(Error(details): &Error) -> Self {
-        Self {
-            kind: details.kind,
-            message: details.message.clone(),
-            body: details.body.clone(),
-            status: details.status,
-            request_id: details.request_id.clone(),
-            usage: details.usage,
-            retry_after: details.retry_after,
-            remedy: details.remedy,
-        }
-    }
-}
-
-impl From<Failure> for Error {
-    fn from(failure: Failure) -> Self {
-        let mut error = Self::new(failure.kind, failure.message);
-        error.0.body = failure.body;
-        error.0.status = failure.status;
-        error.0.request_id = failure.request_id;
-        error.0.usage = failure.usage;
-        error.0.retry_after = failure.retry_after;
-        error.0.remedy = failure.remedy;
-        error
-    }
+    Error(Box<Details>),
 }
 
 /// A request as it is stored and compared. It has no headers, which is where credentials are.
@@ -103,7 +62,8 @@ pub(super) fn stored(request: &Request) -> Result<Value> {
 
 /// The format version that `text` starts with, if it is a recording.
 pub(super) fn version(text: &str) -> Option<u64> {
-    values(text).next()?.ok()?["dpt_recording"].as_u64()
+    let mut values = serde_json::Deserializer::from_str(without_bom(text)).into_iter::<Value>();
+    values.next()?.ok()?["dpt_recording"].as_u64()
 }
 
 pub(super) fn read(path: &Path) -> Result<(Header, Vec<Exchange>)> {
@@ -127,10 +87,6 @@ pub(super) fn read(path: &Path) -> Result<(Header, Vec<Exchange>)> {
     let read =
         header.and_then(|header| Ok((header, reader.into_iter().collect::<Result<_, _>>()?)));
     read.map_err(|cause| refusal(&format!("it is damaged: {cause}"), "record it again"))
-}
-
-fn values(text: &str) -> impl Iterator<Item = serde_json::Result<Value>> {
-    serde_json::Deserializer::from_str(without_bom(text)).into_iter()
 }
 
 fn without_bom(text: &str) -> &str {

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::fmt;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex};
 
 use serde_json::Value;
 
@@ -11,6 +11,7 @@ use super::difference::differences;
 use super::play::{Piece, play};
 use super::recording::{self, Header, Outcome};
 use crate::model::{BoxFuture, Request, Response, Sink};
+use crate::sync::lock;
 use crate::{Error, Model, Profile, Result};
 
 const DIFFERENCES_SHOWN: usize = 5;
@@ -62,11 +63,11 @@ impl Replay {
 
     /// How many recorded exchanges have not been used.
     pub fn remaining(&self) -> usize {
-        self.answers().values().map(Vec::len).sum()
+        lock(&self.answers).values().map(Vec::len).sum()
     }
 
     fn take(&self, request: &Value) -> Result<Answer> {
-        let mut answers = self.answers();
+        let mut answers = lock(&self.answers);
         let why = match answers.get_mut(request).map(Vec::pop) {
             Some(Some(answer)) => return Ok(answer),
             Some(None) => "It was recorded, but fewer times than it has now been made.".to_owned(),
@@ -76,10 +77,6 @@ impl Replay {
             "`{}` has no answer to this request; if the program is meant to make it, record again. {why}",
             self.path.display()
         )))
-    }
-
-    fn answers(&self) -> MutexGuard<'_, Answers> {
-        self.answers.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 
@@ -118,7 +115,7 @@ impl Model for Replay {
             play(&stream, sink).await;
             match outcome {
                 Outcome::Response(response) => Ok(response),
-                Outcome::Error(failure) => Err(failure.into()),
+                Outcome::Error(details) => Err(Error(details)),
             }
         })
     }

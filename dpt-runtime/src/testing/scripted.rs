@@ -2,13 +2,14 @@
 
 use std::collections::VecDeque;
 use std::fmt;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use serde::Serialize;
 
 use super::play::{Piece, play};
 use crate::model::{BoxFuture, Finish, Request, Response, Sink};
+use crate::sync::lock;
 use crate::{Error, Model, Part, Profile, Result, ToolCall, Usage};
 
 type Responder = Arc<dyn Fn(&Request) -> Result<Response> + Send + Sync>;
@@ -96,7 +97,7 @@ impl Scripted {
     ) -> Self {
         let parts = calls.into_iter().map(|(name, arguments)| {
             let arguments = to_json(arguments)?;
-            let mut script = self.script();
+            let mut script = lock(&self.script);
             script.calls += 1;
             let id = format!("call_{}", script.calls);
             Ok(Part::ToolCall(ToolCall { id, name: name.into(), arguments }))
@@ -128,7 +129,7 @@ impl Scripted {
         self,
         responder: impl Fn(&Request) -> Result<Response> + Send + Sync + 'static,
     ) -> Self {
-        self.script().afterwards = Some(Arc::new(responder));
+        lock(&self.script).afterwards = Some(Arc::new(responder));
         self
     }
 
@@ -164,12 +165,12 @@ impl Scripted {
 
     /// Every request so far, in order.
     pub fn requests(&self) -> Vec<Request> {
-        self.script().requests.clone()
+        lock(&self.script).requests.clone()
     }
 
     /// How many turns have not been used.
     pub fn remaining(&self) -> usize {
-        self.script().turns.len()
+        lock(&self.script).turns.len()
     }
 
     fn fixed(self, outcome: Result<Response>) -> Self {
@@ -177,12 +178,12 @@ impl Scripted {
     }
 
     fn turn(self, answer: Answer) -> Self {
-        self.script().turns.push_back(Turn::new(answer));
+        lock(&self.script).turns.push_back(Turn::new(answer));
         self
     }
 
     fn amend(self, change: impl FnOnce(&mut Turn)) -> Self {
-        if self.script().turns.back_mut().map(change).is_some() {
+        if lock(&self.script).turns.back_mut().map(change).is_some() {
             return self;
         }
         self.error(Error::config(
@@ -191,24 +192,18 @@ impl Scripted {
     }
 
     fn next_turn(&self, request: &Request) -> Result<Turn> {
-        let mut script = self.script();
+        let mut script = lock(&self.script);
         script.requests.push(request.clone());
-        let turn = script.turns.pop_front();
-        turn.or_else(|| Some(Turn::new(Answer::Computed(script.afterwards.clone()?)))).ok_or_else(
-            || {
-                let last = request.messages.last().map(|it| format!("{:?}", it.parts()));
-                Error::config(format!(
-                    "the script has no turn left for request {}, which ends with {:.300}; \
+        let afterwards = script.afterwards.clone().map(|it| Turn::new(Answer::Computed(it)));
+        script.turns.pop_front().or(afterwards).ok_or_else(|| {
+            let last = request.messages.last().map(|it| format!("{:?}", it.parts()));
+            Error::config(format!(
+                "the script has no turn left for request {}, which ends with {:.300}; \
                  add a turn, or answer the rest with `always`",
-                    script.requests.len(),
-                    last.unwrap_or_default()
-                ))
-            },
-        )
-    }
-
-    fn script(&self) -> MutexGuard<'_, Script> {
-        self.script.lock().unwrap_or_else(PoisonError::into_inner)
+                script.requests.len(),
+                last.unwrap_or_default()
+            ))
+        })
     }
 }
 

@@ -122,6 +122,21 @@ impl Provider {
         tokio::time::timeout(Duration::from_secs(30), waiting).await.expect("it never happened");
     }
 
+    /// Also answers requests that are in no batch, and counts them.
+    #[cfg(feature = "journal")]
+    pub fn answer_directly(&self) -> Arc<std::sync::atomic::AtomicUsize> {
+        let (wire, count) = (self.wire, Arc::<std::sync::atomic::AtomicUsize>::default());
+        let counted = Arc::clone(&count);
+        self.state().saboteur = Box::new(move |request| {
+            let ends = ["/responses", "/completions", "/messages", ":generateContent"];
+            ends.iter().any(|end| request.path.ends_with(end)).then(|| {
+                counted.fetch_add(1, std::sync::atomic::Ordering::SeqCst);
+                Sabotage::Before(wire.text(&echoed(prompt_of(&request.json()))))
+            })
+        });
+        count
+    }
+
     /// Spoils the next `count` creations.
     pub fn sabotage_creations(
         &self,
