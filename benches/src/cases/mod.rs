@@ -19,6 +19,7 @@ pub fn all() -> Vec<Table> {
         runs::long(),
         bulk::jobs(),
         parsing::repair(),
+        parsing::shapes(),
         parsing::hostile(),
     ]
 }
