@@ -15,7 +15,7 @@ fn model(blocks: &[&str]) -> Scripted {
 
 #[tokio::test]
 async fn the_last_attempt_decides() {
-    let cases: [(&[&str], bool); 17] = [
+    let cases: [(&[&str], bool); 18] = [
         (&[DRAFT, LAST], true),
         (&[DRAFT, LAST, "done"], true),
         (&[LAST, "\"done\"", " ", "[1]", r#"{"sample": 1}"#], true),
@@ -32,6 +32,7 @@ async fn the_last_attempt_decides() {
         (&[DRAFT, r#"{"answer": "last", "confidence": 7}"#], false),
         (&[DRAFT, r#"{"answer": "last"}"#, "done"], false),
         (&[DRAFT, &LAST[..20]], false),
+        (&[DRAFT, "Wait, that is wrong."], false),
         (&[DRAFT, &LAST[..5], &LAST[5..20]], false),
     ];
     for (blocks, is_valid) in cases {

@@ -48,7 +48,14 @@ async fn a_number_has_to_occur_in_its_quote() {
         ("- EUR 50", 50.0, true),
         ("CHF 1'234.50", 1234.5, true),
         ("12,34,567", 1_234_567.0, true),
-        ("2 100.00", 100.0, true),
+        ("2 100.00", 100.0, false),
+        ("2 100.00", 2.0, false),
+        ("2 100.00", 2100.0, true),
+        ("1 234 567", 234.0, false),
+        ("2 100.00 200.00", 100.0, true),
+        ("2\t100.00", 100.0, true),
+        ("2031-03-15 100.00", 100.0, true),
+        ("Q3 100", 100.0, true),
         ("12345", 1234.0, false),
         ("12.5", 12.0, false),
         ("12.5", 125.0, false),
@@ -82,6 +89,8 @@ async fn a_number_has_to_occur_in_its_quote() {
 #[tokio::test]
 async fn a_quote_cannot_cut_a_number_or_a_word_to_fit() {
     assert!(cite::<u32>("Total 1,234.00", "234.00", json!(234)).await.is_err());
+    assert!(cite::<u32>("Total 2 100.00", "100.00", json!(100)).await.is_err());
+    assert!(cite::<u32>("Bolt 2 100.00 200.00", "Bolt 2 100.00", json!(100)).await.is_ok());
     assert!(cite::<f64>("Total 1 234,50", "234,50", json!(234.5)).await.is_err());
     for (quote, value) in [("Anna", ""), ("Anna", " "), ("", ""), ("", "Anna")] {
         assert!(cite::<String>("Anna", quote, json!(value)).await.is_err(), "{quote}: {value}");

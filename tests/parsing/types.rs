@@ -173,6 +173,7 @@ pub fn read(type_name: &str, reply: &str, expected: Option<&Value>) -> Reading {
         "Urgency" => read::<Urgency>,
         "Profile" => read::<Profile>,
         "Numbers" => read::<Vec<i64>>,
+        "Floats" => read::<Vec<f64>>,
         "Answers" => read::<Vec<Answer>>,
         "Labels" => read::<BTreeMap<String, String>>,
         "MaybeInt" => read::<Option<i64>>,

@@ -210,6 +210,7 @@ impl<'a> Decoder<'a> {
 fn align_all<'t>(aligner: &mut Aligner<'t>, json: Json<'t>, shape: ShapeId, slips: Slips) {
     aligner.cells.reserve(json.size() as usize * 2 / 3 + 4);
     aligner.value(json, shape);
+    aligner.refuse_misplaced_keys();
     if slips != Slips::NONE {
         aligner.list_slips(0, slips.without(aligner.listed));
     }

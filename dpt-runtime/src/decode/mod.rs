@@ -4,6 +4,7 @@ mod admit;
 mod align;
 mod blocks;
 mod cited;
+mod cues;
 mod decoder;
 mod find;
 pub(crate) mod names;
@@ -18,6 +19,7 @@ mod tape;
 pub(crate) mod thinking;
 mod tree;
 mod values;
+mod wording;
 
 pub(crate) use cited::Prepared;
 pub use cited::{Cited, Source};

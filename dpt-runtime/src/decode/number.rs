@@ -180,6 +180,24 @@ pub(super) fn underflows(text: &str, value: f64) -> bool {
     value == 0.0 && Decimal::parse(text).is_some_and(|number| number.digits != Some(0))
 }
 
+/// The digits without their grouping, if they make a number that has `point` as its decimal mark.
+pub(super) fn ungrouped(digits: &str, point: char) -> Option<String> {
+    let (whole, fraction) = digits.split_once(point).unwrap_or((digits, ""));
+    let groups: Vec<_> = whole.split(|letter: char| !letter.is_ascii_digit()).collect();
+    let is_grouped = match groups[..] {
+        [] | [_] => true,
+        // In India, all groups but the last have two digits.
+        [first, ref middle @ .., last] => {
+            (1..=3).contains(&first.len())
+                && !first.starts_with('0')
+                && last.len() == 3
+                && [2, 3].iter().any(|size| middle.iter().all(|group| group.len() == *size))
+        }
+    };
+    (is_grouped && fraction.bytes().all(|byte| byte.is_ascii_digit()))
+        .then(|| format!("{}.{fraction}", groups.concat()))
+}
+
 fn split_sign(text: &str) -> (bool, &str) {
     match text.strip_prefix('-') {
         Some(rest) => (true, rest),

@@ -1,11 +1,12 @@
 //! Turns positions on the tape into paths in wire names, in one pass and only when there are notes.
 
+use std::collections::HashSet;
 use std::fmt::Write;
 
 use serde_json::Value;
 
 use super::tape::{Cell, Note};
-use super::tree::Quoted;
+use super::wording::Quoted;
 use crate::schema::Tagging;
 
 /// A longer path loses its middle, so that a note's size does not depend on the reply.
@@ -16,8 +17,7 @@ struct Open<'t> {
     head: Cell<'t>,
     /// How many of its parts have begun.
     begun: usize,
-    /// The length of its own path.
-    length: usize,
+    parts: usize,
     /// For a map, the latest key.
     key: Cell<'t>,
 }
@@ -56,19 +56,23 @@ pub(super) struct Walk<'a, 't> {
     cells: &'a [Cell<'t>],
     next: usize,
     open: Vec<Open<'t>>,
+    /// The path as far as it is known, and where each of its steps ends.
     path: String,
+    ends: Vec<usize>,
 }
 
 impl<'a, 't> Walk<'a, 't> {
     pub fn new(cells: &'a [Cell<'t>]) -> Self {
-        Self { cells, next: 0, open: Vec::new(), path: String::new() }
+        Self { cells, next: 0, open: Vec::new(), path: String::new(), ends: Vec::new() }
     }
 
     /// Positions have to come in order.
     pub fn path_of(&mut self, at: usize) -> String {
-        while let Some(&cell) = self.cells.get(self.next).filter(|_| self.next <= at) {
-            self.enter(cell);
-            self.next += 1;
+        while self.next <= at && self.step().is_some() {}
+        self.path.truncate(self.ends.last().copied().unwrap_or(0));
+        for open in self.open[self.ends.len()..].iter().filter(|open| open.begun > 0) {
+            push_step(&mut self.path, open);
+            self.ends.push(self.path.len());
         }
         let path = &self.path;
         if path.len() <= MAX_PATH {
@@ -79,33 +83,51 @@ impl<'a, 't> Walk<'a, 't> {
         format!("{}…{}", &path[..head], &path[tail..])
     }
 
-    fn enter(&mut self, cell: Cell<'t>) {
-        while self.open.pop_if(|open| open.begun == open.head.parts()).is_some() {}
+    /// Moves on to the next cell, and gives it.
+    #[inline]
+    fn step(&mut self) -> Option<Cell<'t>> {
+        let cell = *self.cells.get(self.next)?;
+        self.next += 1;
+        while self.open.pop_if(|open| open.begun == open.parts).is_some() {}
         if let Some(open) = self.open.last_mut() {
-            self.path.truncate(open.length);
             if open.begun % 2 == 0 {
                 open.key = cell;
             }
-            push_step(&mut self.path, open);
             open.begun += 1;
         }
-        if cell.parts() > 0 {
-            self.open.push(Open { head: cell, begun: 0, length: self.path.len(), key: cell });
+        self.ends.truncate(self.open.len().saturating_sub(1));
+        if let parts @ 1.. = cell.parts() {
+            self.open.push(Open { head: cell, begun: 0, parts, key: cell });
         }
+        Some(cell)
     }
 }
 
-fn push_step(path: &mut String, open: &Open<'_>) {
-    match open.head {
-        Cell::Fields(of) if !of.fields[open.begun].flatten => {
-            push_key(path, &of.fields[open.begun].name);
+/// The names of the optional and defaulted fields that were not given.
+pub(super) fn left_out_fields<'t>(cells: &[Cell<'t>]) -> HashSet<&'t str> {
+    let (mut walk, mut names) = (Walk::new(cells), HashSet::new());
+    while let Some(cell) = walk.step() {
+        if let (Cell::Absent | Cell::Defaulted, Some(&Open { head: Cell::Fields(of), begun, .. })) =
+            (cell, walk.open.last())
+        {
+            names.insert(of.fields[begun - 1].name.as_str());
         }
-        Cell::List(_) | Cell::Tuple(_) => _ = write!(path, "[{}]", open.begun),
+    }
+    names
+}
+
+fn push_step(path: &mut String, open: &Open<'_>) {
+    let index = open.begun - 1;
+    match open.head {
+        Cell::Fields(of) if !of.fields[index].flatten => {
+            push_key(path, &of.fields[index].name);
+        }
+        Cell::List(_) | Cell::Tuple(_) => _ = write!(path, "[{index}]"),
         Cell::Map(_) => match open.key {
             Cell::Text(key) => push_key(path, key),
             key => key_text(key).iter().for_each(|key| push_key(path, key)),
         },
-        Cell::Cited => push_key(path, ["quote", "value"][open.begun]),
+        Cell::Cited => push_key(path, ["quote", "value"][index]),
         Cell::Variant(of, index) if !of.variants[index as usize].untagged => match &of.tagging {
             Tagging::External => push_key(path, &of.variants[index as usize].name),
             Tagging::Adjacent { content, .. } => push_key(path, content),

@@ -17,7 +17,7 @@ const fn aside(open: &'static str, close: &'static str) -> Marks {
     Marks { open, close, is_reasoning: false }
 }
 
-static MARKS: [Marks; 12] = [
+static MARKS: [Marks; 14] = [
     reasoning("<think>", "</think>"),
     reasoning("<thinking>", "</thinking>"),
     reasoning("[THINK]", "[/THINK]"),
@@ -27,6 +27,8 @@ static MARKS: [Marks; 12] = [
     aside("<|channel|>analysis<|message|>", "<|channel|>final"),
     aside("<|begin_of_thought|>", "<|end_of_thought|>"),
     aside("<thought>", "</thought>"),
+    aside("<thoughts>", "</thoughts>"),
+    aside("<思考>", "</思考>"),
     aside("<reasoning>", "</reasoning>"),
     aside("<scratchpad>", "</scratchpad>"),
     aside("<reflection>", "</reflection>"),
@@ -56,9 +58,8 @@ impl Tag {
 
     /// The tag that the text starts with.
     pub fn starting(text: &str) -> Option<Self> {
-        let text = Some(text.as_bytes()).filter(|text| {
-            matches!(text, [b'<' | b'[', b'/' | b'A'..=b'|', ..] | [TRIANGLE, ..])
-        })?;
+        let text = Some(text.as_bytes())
+            .filter(|text| matches!(text, [b'<' | b'[', b'/' | b'A'.., ..] | [TRIANGLE, ..]))?;
         let starts =
             |tag: &[u8]| text.get(..tag.len()).is_some_and(|it| it.eq_ignore_ascii_case(tag));
         Self::all().find(|(_, tag)| starts(tag)).map(|(tag, _)| tag)

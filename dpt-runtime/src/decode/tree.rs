@@ -2,7 +2,6 @@
 
 use std::borrow::Cow;
 use std::cell::OnceCell;
-use std::fmt;
 use std::ops::Range;
 
 use super::number::Decimal;
@@ -236,40 +235,6 @@ impl<'t> Json<'t> {
 fn unfenced(text: &str) -> &str {
     let inside = text.strip_prefix("```json").and_then(|rest| rest.trim_end().strip_suffix("```"));
     inside.unwrap_or(text)
-}
-
-/// What a problem says was found.
-impl fmt::Display for Json<'_> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self.token() {
-            Token::Object => f.write_str("an object"),
-            Token::Array => match self.items().count() {
-                0 => f.write_str("an empty list"),
-                1 => f.write_str("a list of 1 item"),
-                count => write!(f, "a list of {count} items"),
-            },
-            Token::Plain | Token::Escaped => Quoted(self.text()).fmt(f),
-            Token::Bare => write!(f, "{} without quotes", Quoted(self.text())),
-            _ => {
-                let (head, ellipsis) = abridge(self.text());
-                write!(f, "{head}{ellipsis}")
-            }
-        }
-    }
-}
-
-/// The model's text in a message: quoted, escaped and cut short.
-pub(super) struct Quoted<'a>(pub &'a str);
-
-impl fmt::Display for Quoted<'_> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let (head, ellipsis) = abridge(self.0);
-        write!(f, "{head:?}{ellipsis}")
-    }
-}
-
-fn abridge(text: &str) -> (&str, &'static str) {
-    text.char_indices().nth(60).map_or((text, ""), |(at, _)| (&text[..at], "…"))
 }
 
 #[derive(Clone)]

@@ -53,7 +53,7 @@ impl<'t> Aligner<'t> {
             Token::Number => self.integer(json, i64::MIN.into(), u64::MAX.into(), rules),
             Token::Plain | Token::Escaped => self.string(json, rules),
             Token::Bare => self.hole(format_args!("expected a JSON value, found {json}")),
-            Token::Array if self.refuse_grouped(json) => true,
+            Token::Array if self.refuse_grouped(json, false) => true,
             Token::Array => self.items(json.items(), false, rules, |this, item| {
                 this.untyped(item, FREE);
             }),

@@ -16,7 +16,7 @@ impl<'t> Aligner<'t> {
         rules: &Rules,
     ) -> bool {
         json.token() == Token::Array
-            && (self.refuse_grouped(json)
+            && (self.refuse_grouped(json, matches!(self.shapes.core(of), Kind::Float { .. }))
                 || self.items(json.items(), unique, rules, |this, item| this.item(item, of)))
     }
 
@@ -115,7 +115,7 @@ impl<'t> Aligner<'t> {
     pub(super) fn tuple(&mut self, json: Json<'t>, of: &[ShapeId]) -> bool {
         let head = Cell::Tuple(of.len() as u32);
         if json.token() == Token::Array && json.items().count() == of.len() {
-            if self.refuse_grouped(json) {
+            if self.refuse_grouped(json, false) {
                 return true;
             }
             self.put(head);

@@ -1,37 +1,54 @@
-//! Lists such as `[1,250, 2,500]`, whose spacing shows that some commas group digits.
+//! Lists such as `[1,250, 2,500]`, whose spacing shows that some commas are inside numbers.
+
+use std::ops::Range;
 
 use super::Aligner;
-use crate::decode::tree::Json;
+use crate::decode::number::ungrouped;
+use crate::decode::tree::{Json, Token};
+
+/// More digits and commas than this are no number that a model would write.
+const MAX_NUMBER_BYTES: usize = 32;
 
 impl<'t> Aligner<'t> {
-    /// Writes a hole for such a list, and gives whether it was one.
-    pub(super) fn refuse_grouped(&mut self, list: Json<'t>) -> bool {
-        let neighbours = || list.items().zip(list.items().skip(1));
-        let is_tight =
-            |(left, right): &(Json<'_>, Json<'_>)| left.span().end + 1 == right.span().start;
-        // A line break says nothing, since compact lists are wrapped too.
-        let is_spaced = |(left, right): (Json<'_>, Json<'_>)| {
-            let start = list.span().start;
-            let gap = &list.source()[left.span().end - start..right.span().start - start];
-            gap.contains(", ") && !gap.contains('\n')
-        };
-        if !neighbours().any(|pair| !is_tight(&pair) && is_spaced(pair)) {
-            return false;
-        }
-        let mut tight =
-            neighbours().filter(is_tight).map(|(left, right)| (left.source(), right.source()));
-        tight.find(|(left, right)| may_be_one(left, right)).is_some_and(|(left, right)| {
-            let right = &right[..3];
+    /// Writes a hole for such a list, and gives whether it was one. Among floats, a comma may also
+    /// be a decimal mark.
+    pub(super) fn refuse_grouped(&mut self, list: Json<'t>, of_floats: bool) -> bool {
+        doubtful_pair(list, if of_floats { &['.', ','] } else { &['.'] }).is_some_and(|pair| {
             self.hole(format_args!(
-                "`{left},{right}` may be one number or two; write no thousands separators, \
-                 and a space after every comma"
+                "`{pair}` may be one number or two; write no comma inside a number, and a space \
+                 after every comma"
             ))
         })
     }
 }
 
-fn may_be_one(left: &str, right: &str) -> bool {
-    let digits = |text: &str| text.bytes().take_while(u8::is_ascii_digit).count();
-    let left = left.strip_prefix('-').unwrap_or(left);
-    left != "0" && (1..=3).contains(&left.len()) && digits(left) == left.len() && digits(right) == 3
+fn doubtful_pair<'t>(list: Json<'t>, decimal_marks: &[char]) -> Option<&'t str> {
+    list.items().find(|item| item.token() == Token::Number)?;
+    let (source, offset) = (list.source(), list.span().start);
+    let text = |span: Range<usize>| &source[span.start - offset..span.end - offset];
+    let is_one_number = |text: &str| {
+        let digits = text.trim_start_matches('-');
+        let digits = digits.split_once(['e', 'E']).map_or(digits, |(mantissa, _)| mantissa);
+        text.len() <= MAX_NUMBER_BYTES
+            && digits.bytes().all(|byte| byte.is_ascii_digit() || b".,".contains(&byte))
+            && decimal_marks.iter().any(|&mark| ungrouped(digits, mark).is_some())
+    };
+
+    // Items with only a comma between them make a run.
+    let (mut runs, mut pair, mut is_spaced) = (Vec::<Range<usize>>::new(), None, false);
+    for (left, right) in list.items().map(Json::span).zip(list.items().skip(1).map(Json::span)) {
+        let gap = text(left.end..right.start);
+        if gap != "," {
+            is_spaced |= gap.contains(", ") && !gap.contains('\n');
+            continue;
+        }
+        pair = pair.or_else(|| Some(text(left.start..right.end)).filter(|it| is_one_number(it)));
+        match runs.last_mut().filter(|run| run.end == left.end) {
+            Some(run) => run.end = right.end,
+            None => runs.push(left.start..right.end),
+        }
+    }
+    // Compact lists are wrapped too, so line breaks count only when every line reads as one number.
+    let is_one_a_line = || runs.into_iter().map(text).all(is_one_number) && source.contains('\n');
+    pair.filter(|_| is_spaced || is_one_a_line())
 }

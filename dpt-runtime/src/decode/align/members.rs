@@ -5,9 +5,11 @@ use std::ops::Range;
 use super::{Aligner, Fit};
 use crate::decode::find::reports_error;
 use crate::decode::names::{Names, is_reworded, is_typo};
+use crate::decode::path::left_out_fields;
 use crate::decode::read::starts_with_ellipsis;
 use crate::decode::survey::Sort;
-use crate::decode::tree::{Json, Quoted, Token};
+use crate::decode::tree::{Json, Token};
+use crate::decode::wording::Quoted;
 use crate::schema::ShapeId;
 
 #[derive(Clone, Copy)]
@@ -165,7 +167,7 @@ impl<'t> Aligner<'t> {
             } else if pool.deny_unknown {
                 self.problem(pool.at, Some(name), format_args!("unknown key"));
             } else {
-                self.drop_key(pool.at, name);
+                self.drop_key(pool.at, name, value);
             }
         }
     }
@@ -175,7 +177,7 @@ impl<'t> Aligner<'t> {
         let mut data = None;
         for (key, value) in wrapper.members() {
             match (key.text(), data) {
-                (name, _) if !name.eq_ignore_ascii_case("data") => self.drop_key(0, name),
+                (name, _) if !name.eq_ignore_ascii_case("data") => self.drop_key(0, name, value),
                 (_, Some(first)) => self.repeated_key(0, Some("data"), first, value),
                 (name, None) => {
                     data = Some(value);
@@ -187,7 +189,7 @@ impl<'t> Aligner<'t> {
         }
     }
 
-    fn drop_key(&mut self, at: u32, key: &'t str) {
+    fn drop_key(&mut self, at: u32, key: &'t str, value: Json<'t>) {
         if starts_with_ellipsis(key) {
             return self.problem(
                 at,
@@ -197,5 +199,28 @@ impl<'t> Aligner<'t> {
         }
         self.fit.add(Fit { dropped: 1, ..Fit::default() });
         self.change(at, Some(key), format_args!("ignored an unknown key"));
+        if self.trials == 0 {
+            self.ignored.push((at, key, value));
+        }
+    }
+
+    /// For a finished tape: an ignored key, or one directly in its value, may be a field that was
+    /// left out at another level.
+    pub(in crate::decode) fn refuse_misplaced_keys(&mut self) {
+        if self.ignored.is_empty() {
+            return;
+        }
+        let left_out = left_out_fields(&self.cells);
+        for (at, key, value) in std::mem::take(&mut self.ignored) {
+            let inside = value.members().map(|(key, value)| (key.text(), value));
+            let mut given = std::iter::once((key, value)).chain(inside);
+            if let Some((name, _)) =
+                given.find(|(name, value)| value.token() != Token::Null && left_out.contains(name))
+            {
+                let why =
+                    format_args!("unknown key; if it gives `{name}`, put that where it belongs");
+                self.problem(at, Some(key), why);
+            }
+        }
     }
 }

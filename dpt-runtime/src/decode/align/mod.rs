@@ -21,9 +21,9 @@ pub(super) use self::collection::is_pairs;
 use self::members::Member;
 pub(super) use self::untagged::{Choice, Pick};
 use super::read::{MAX_DEPTH, Slips};
-use super::survey::Expected;
 use super::tape::{Cell, Note};
 use super::tree::{Json, Token};
+use super::wording::Expected;
 use crate::dialect::Lowering;
 use crate::schema::{Kind, ShapeId, Shapes};
 
@@ -83,6 +83,8 @@ pub(super) struct Aligner<'t> {
     pub banned: HashSet<Pick>,
     /// The members of the objects being aligned, innermost last.
     members: Vec<Member<'t>>,
+    /// The unknown keys that were ignored, each with the place of its object and its value.
+    ignored: Vec<(u32, &'t str, Json<'t>)>,
     pub fit: Fit,
     /// How many trials are under way. A trial counts its notes and keeps none.
     trials: u32,
@@ -106,6 +108,7 @@ impl<'t> Aligner<'t> {
             choices: Vec::new(),
             banned: HashSet::new(),
             members: Vec::new(),
+            ignored: Vec::new(),
             fit: Fit::default(),
             trials: 0,
             tried: HashMap::new(),

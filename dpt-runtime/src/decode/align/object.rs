@@ -5,9 +5,9 @@ use super::collection::is_pairs;
 use super::members::{Owner, Pool};
 use super::{Aligner, Origin};
 use crate::decode::names::Names;
-use crate::decode::survey::Expected;
 use crate::decode::tape::Cell;
 use crate::decode::tree::{Json, Token};
+use crate::decode::wording::Expected;
 use crate::schema::{Field, Kind, Rules, ShapeId, Struct};
 
 /// The fields that have yet to take their keys, which a flattened map must leave alone.

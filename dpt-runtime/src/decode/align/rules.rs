@@ -6,7 +6,8 @@ use std::fmt::{self, Display};
 use super::Aligner;
 use crate::decode::number::{Decimal, Whole};
 use crate::decode::tape::Cell;
-use crate::decode::tree::{Json, Quoted};
+use crate::decode::tree::Json;
+use crate::decode::wording::Quoted;
 use crate::schema::{Bound, Rules};
 
 impl<'t> Aligner<'t> {

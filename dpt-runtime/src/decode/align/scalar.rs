@@ -60,8 +60,8 @@ impl<'t> Aligner<'t> {
             return false;
         };
         let is_number = json.token() == Token::Number;
-        // In much of the world, "1.000" is a thousand.
-        if !is_number && text.split_once('.').is_some_and(|(_, decimals)| decimals == "000") {
+        // In much of the world, `1.000` is a thousand.
+        if text.split_once('.').is_some_and(|(_, decimals)| decimals == "000") {
             return false;
         }
         // JSON Schema calls 1.0 an integer, so it is one even when repairs are off.

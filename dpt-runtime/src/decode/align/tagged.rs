@@ -4,9 +4,9 @@ use super::Aligner;
 use super::members::Pool;
 use super::object::Later;
 use crate::decode::names::{Match, Names, match_variant};
-use crate::decode::survey::variant_names;
 use crate::decode::tape::Cell;
 use crate::decode::tree::{Json, Token};
+use crate::decode::wording::variant_names;
 use crate::schema::{Enum, ShapeId, Tagging};
 
 impl<'t> Aligner<'t> {

@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use crate::decode::read::is_padding;
+
 /// Folded text that remembers where each of its bytes came from.
 #[derive(Default)]
 pub(super) struct Folded {
@@ -26,7 +28,7 @@ impl Folded {
             let is_escape = letter == '\\'
                 && (letters.next_if(|(_, next)| matches!(next, 'n' | 'r' | 't')).is_some()
                     || letters.peek().is_some_and(|(_, next)| *next == '"'));
-            if is_escape || letter.is_whitespace() || matches!(letter, '\u{200b}' | '\u{feff}') {
+            if is_escape || is_padding(letter) {
                 in_step = false;
                 continue;
             }

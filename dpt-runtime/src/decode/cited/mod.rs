@@ -1,5 +1,6 @@
 //! Values that come with a quote, and the check of that quote against the conversation.
 
+mod figures;
 mod folded;
 mod sources;
 mod support;
@@ -15,7 +16,7 @@ pub(super) use self::sources::Sources;
 use self::sources::Verdict;
 use self::support::Claim;
 use super::Values;
-use super::tree::Quoted;
+use super::wording::Quoted;
 use crate::schema::{Form, Kind, ShapeId, Shapes, Typed};
 use crate::{Message, Part};
 

@@ -49,7 +49,7 @@ impl<'a> Sources<'a> {
                 Verdict::Blank
             };
         }
-        if !claim.occurs_in(quote, 0..quote.len()) {
+        if !claim.occurs_in(quote) {
             return Verdict::Unsupported;
         }
         let corpus = self.corpus.get_or_init(|| Corpus::new(self.messages));
@@ -59,7 +59,7 @@ impl<'a> Sources<'a> {
             let text = source.text(self.messages).unwrap_or_default();
             let span = corpus.folded.unfold(at..at + needle.len(), text);
             // In its place, a quote of "234.00" may turn out to be the tail of 1,234.00.
-            if claim.occurs_in(text, span.clone()) {
+            if claim.occurs_at(text, span.clone()) {
                 return Verdict::Found(source, span);
             }
             verdict = Verdict::Unsupported;

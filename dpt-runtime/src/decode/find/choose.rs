@@ -2,42 +2,19 @@
 //!
 //! The last attempt at the schema is, valid or not: a draft that it retracted never comes back.
 
-use super::envelope::{Flaw, Opened};
+use std::collections::HashSet;
+
+use super::claim::{Claim, Contender};
+use super::envelope::Opened;
 use super::prose::{self, Setting};
 use super::scan::Candidate;
-use super::{Found, Grade, Miss, Subject};
-use crate::decode::align::{Aligner, is_pairs};
-use crate::decode::read::{Fault, Why};
-use crate::decode::survey::Sort;
+use super::{Found, Miss, Subject};
+use crate::decode::align::Aligner;
+use crate::decode::cues;
 use crate::decode::tree::{Json, Token, Tree};
-use crate::schema::Kind;
 
-/// How strong a candidate's claim to be the answer is.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-enum Claim {
-    /// It counts only when nothing else does: a scalar, or JSON of another type.
-    Weak,
-    /// A list of numbers that may be a citation.
-    Numbers,
-    /// One item where a list is wanted. With another candidate it may be one of several.
-    Item,
-    /// It is of the right type, but nothing in it shows that it is about the schema.
-    Loose,
-    /// It has the schema's own keys.
-    Firm,
-}
-
-impl Claim {
-    fn grade(self) -> Grade {
-        if matches!(self, Self::Weak | Self::Numbers) { Grade::Weak } else { Grade::Attempt }
-    }
-}
-
-struct Contender<'c, 't> {
-    candidate: &'c Candidate,
-    opened: Result<Opened<'t>, Fault>,
-    claim: Claim,
-}
+/// How many words before a candidate say what it is.
+const LEAD_IN: usize = 10;
 
 pub(super) struct Chooser<'a, 't> {
     pub text: &'t str,
@@ -56,65 +33,91 @@ impl<'t> Chooser<'_, 't> {
     }
 
     pub fn choose(&mut self, candidates: &[Candidate]) -> Found<'t> {
+        let winner = match self.winner(candidates) {
+            Ok(winner) => winner,
+            Err(miss) => return Found::missed(miss),
+        };
+        let end = winner.candidate.span.end;
+        if winner.opened.is_ok() && prose::retracts(&self.text[end..]) {
+            return Found { span: end..end, ..Found::missed(Miss::Retracted) };
+        }
+        self.found(winner)
+    }
+
+    fn winner<'c>(&mut self, candidates: &'c [Candidate]) -> Result<Contender<'c, 't>, Miss> {
         let (mut weak, mut last, mut rival) = (None, None, None);
         for (index, candidate) in candidates.iter().enumerate().rev() {
             let Some(contender) = self.weigh(candidate) else { continue };
+            let is_correction =
+                || last.is_none() && index > 0 && self.corrects(&candidates[index - 1], candidate);
+            let is_object = self.text[candidate.span.clone()].starts_with('{');
             match contender.claim {
-                Claim::Weak if last.is_none() && self.is_correction(&candidates[..=index]) => {
-                    return self.found(Contender { claim: Claim::Firm, ..contender });
+                Claim::Aside if is_correction() => return Err(Miss::Several),
+                Claim::Aside => {}
+                Claim::Weak if is_object && candidate.setting.stands_out() && is_correction() => {
+                    return Ok(Contender { claim: Claim::Firm, ..contender });
                 }
                 Claim::Weak => _ = weak.get_or_insert(contender),
-                Claim::Firm if last.is_none() => return self.found(contender),
+                _ if last.is_none() => last = Some(contender),
                 Claim::Firm => {
                     rival = Some(contender);
                     break;
                 }
-                _ if last.is_none() => last = Some(contender),
                 _ => _ = rival.get_or_insert(contender),
             }
         }
         match (last, rival) {
-            (Some(last), Some(earlier)) => self.settle(earlier, last),
-            (last, _) => {
-                last.or(weak).map_or(Found::missed(Miss::Nothing), |only| self.found(only))
-            }
+            (Some(last), Some(earlier)) => self.settle(earlier, last).ok_or(Miss::Several),
+            (last, _) => last.or(weak).ok_or(Miss::Nothing),
         }
     }
 
-    /// Whether the last candidate is an object that the text puts in the place of the one before.
-    fn is_correction(&self, candidates: &[Candidate]) -> bool {
-        let [.., earlier, last] = candidates else { return false };
-        matches!(last.setting, Setting::Alone | Setting::Presented)
-            && self.text[last.span.clone()].starts_with('{')
-            && self.text.get(earlier.span.end..last.span.start).is_some_and(prose::corrects)
+    /// Whether the text between two candidates puts the later in the place of the earlier.
+    fn corrects(&self, earlier: &Candidate, later: &Candidate) -> bool {
+        self.text.get(earlier.span.end..later.span.start).is_some_and(prose::corrects)
     }
 
-    /// Between a candidate and a later one whose claim is not firm.
-    fn settle(&mut self, earlier: Contender<'_, 't>, last: Contender<'_, 't>) -> Found<'t> {
-        let (from, to) = (earlier.candidate.span.end, last.candidate.span.start);
-        let corrects = self.text.get(from..to).is_some_and(prose::corrects)
-            || last.claim == Claim::Loose
-                && earlier.claim != Claim::Firm
-                && prose::introduces_draft(&self.text[..earlier.candidate.span.start]);
-        let is_presented = matches!(last.candidate.setting, Setting::Alone | Setting::Presented);
+    /// `None` when either may be the answer, or a part of it.
+    fn settle<'c>(
+        &mut self,
+        earlier: Contender<'c, 't>,
+        last: Contender<'c, 't>,
+    ) -> Option<Contender<'c, 't>> {
         let is_firm = earlier.claim == Claim::Firm;
-        let Ok(opened) = &last.opened else {
-            let retracts = corrects || is_presented || !is_firm;
-            return self.found(if retracts { last } else { earlier });
+        let stands_out = last.candidate.setting.stands_out();
+        let was_draft = (last.claim == Claim::Firm || last.claim == Claim::Loose && !is_firm)
+            && prose::leads_in(&self.text[..earlier.candidate.span.start], cues::DRAFT, LEAD_IN);
+        let corrects = was_draft || self.corrects(earlier.candidate, last.candidate);
+        let displaces = last.claim == Claim::Firm || stands_out || !is_firm;
+        let Ok(Opened { json, .. }) = last.opened else {
+            return Some(if corrects || displaces { last } else { earlier });
         };
-        let json = opened.json;
-        let repeats = earlier.opened.as_ref().is_ok_and(|earlier| earlier.json.same(json));
-        let is_valid = self.aligner.fits(json, self.subject.root);
-        let winner = match last.claim {
-            _ if repeats => Some(earlier),
+        match last.claim {
+            _ if earlier.opened.as_ref().is_ok_and(|earlier| earlier.json.same(json)) => {
+                Some(Contender { claim: last.claim.max(earlier.claim), ..last })
+            }
             Claim::Item => None,
             _ if corrects => Some(last),
             Claim::Numbers if is_firm => Some(earlier),
-            _ if !is_valid => Some(if is_presented || !is_firm { last } else { earlier }),
-            _ if is_presented && (!is_firm || json.token() == Token::Array) => Some(last),
-            _ => None,
+            _ if !self.aligner.fits(json, self.subject.root) => {
+                Some(if displaces { last } else { earlier })
+            }
+            _ if self.may_only_add(&earlier, &last) => None,
+            Claim::Firm => Some(last),
+            _ => (stands_out && (!is_firm || json.token() == Token::Array)).then_some(last),
+        }
+    }
+
+    /// Whether the last may leave a valid answer standing: as an example, or as a further part.
+    fn may_only_add(&mut self, earlier: &Contender<'_, 't>, last: &Contender<'_, 't>) -> bool {
+        let (Ok(first), Ok(second)) = (&earlier.opened, &last.opened) else { return false };
+        let (earlier, last) = (&earlier.candidate.span, &last.candidate.span);
+        let is_example = |before| {
+            self.text.get(before).is_some_and(|it| prose::leads_in(it, cues::EXAMPLE, LEAD_IN))
         };
-        winner.map_or(Found::missed(Miss::Several), |winner| self.found(winner))
+        let is_further_part = || second.wrapper.is_none() && are_disjoint(first.json, second.json);
+        (is_example(earlier.end..last.start) && !is_example(0..earlier.start) || is_further_part())
+            && self.aligner.fits(first.json, self.subject.root)
     }
 
     fn found(&self, contender: Contender<'_, 't>) -> Found<'t> {
@@ -128,141 +131,18 @@ impl<'t> Chooser<'_, 't> {
             grade: claim.grade(),
         }
     }
-
-    /// `None` for what has nothing to do with the answer.
-    fn weigh<'c>(&mut self, candidate: &'c Candidate) -> Option<Contender<'c, 't>> {
-        let opened = candidate.read.and_then(|index| {
-            let opened = self.subject.open(self.tree.at(index), self.aligner);
-            // Escaped JSON with no quotes around it is read as a string only so as to be opened.
-            let is_unopened =
-                opened.json.is_string() && opened.json.source().starts_with(['{', '[']);
-            if is_unopened {
-                Err(Fault::new(Why::Syntax, candidate.span.start))
-            } else {
-                Ok(opened)
-            }
-        });
-        let claim = match &opened {
-            Ok(opened) => self.claim(candidate, opened)?,
-            Err(fault) => self.claim_of_broken(candidate, *fault)?,
-        };
-        let before = &self.text[..candidate.span.start];
-        if prose::trailing_key(before).is_some_and(|key| self.subject.holds_container(key)) {
-            // The reply is in YAML or the like, and this is one field of it.
-            return Some(Contender {
-                candidate,
-                opened: Err(Fault::new(Why::Syntax, before.len())),
-                claim,
-            });
-        }
-        Some(Contender { candidate, opened, claim })
-    }
-
-    fn claim(&mut self, candidate: &Candidate, opened: &Opened<'t>) -> Option<Claim> {
-        let (subject, json, setting) = (self.subject, opened.json, candidate.setting);
-        let is_presented = matches!(setting, Setting::Alone | Setting::Presented);
-        let takes = |sort| subject.shapes.takes(subject.root, sort);
-        let is_own = opened.wrapper.is_some() || subject.is_attempt(json);
-        Some(match json.token() {
-            _ if opened.flaw == Some(Flaw::Schema) => Claim::Weak,
-            Token::Object
-                if is_own && opened.wrapper.is_none() && subject.item() != subject.root =>
-            {
-                Claim::Item
-            }
-            _ if is_own && setting == Setting::Code => Claim::Loose,
-            _ if is_own => Claim::Firm,
-            Token::Array if is_citation(json) => return self.claim_of_numbers(candidate, json),
-            Token::Array
-                if !is_presented && json.items().all(|item| item.token() == Token::Bare) =>
-            {
-                return None;
-            }
-            Token::Array if takes(Sort::Array) => Claim::Loose,
-            Token::Array if is_pairs(json) && subject.shapes.is_open(subject.root) => Claim::Loose,
-            Token::Object if json.size() == 1 && !is_presented => return None,
-            Token::Object if subject.shapes.is_open(subject.root) => Claim::Loose,
-            Token::Object if json.members().any(|(_, inner)| subject.is_attempt(inner)) => {
-                Claim::Loose
-            }
-            Token::Object if json.get("item_0").is_some() && takes(Sort::Array) => Claim::Loose,
-            // It was under a label such as `result`.
-            _ if !json.is_container() && self.text[candidate.span.clone()].starts_with('{') => {
-                Claim::Loose
-            }
-            Token::Array if setting != Setting::Alone => return None,
-            _ => Claim::Weak,
-        })
-    }
-
-    fn claim_of_numbers(&mut self, candidate: &Candidate, json: Json<'t>) -> Option<Claim> {
-        let (shapes, before) = (self.subject.shapes, &self.text[..candidate.span.start]);
-        let count = json.items().count();
-        let wants_numbers = match shapes.core(self.subject.root) {
-            Kind::List { item, .. } => count == 0 || shapes.takes(*item, Sort::Number),
-            _ => shapes.takes(self.subject.root, Sort::Array),
-        };
-        match candidate.setting {
-            Setting::Alone if !wants_numbers => Some(Claim::Weak),
-            _ if !wants_numbers => None,
-            Setting::Presented | Setting::Inline if prose::introduces_references(before) => None,
-            Setting::Alone | Setting::Presented if count == 1 => Some(Claim::Numbers),
-            Setting::Alone | Setting::Presented => Some(Claim::Loose),
-            Setting::Inline if count > 2 || count == 2 && prose::introduces_result(before) => {
-                Some(Claim::Numbers)
-            }
-            // Too like a citation to be the answer, but it may still retract one.
-            Setting::Inline if prose::introduces_result(before) && prose::corrects(before) => {
-                Some(Claim::Numbers)
-            }
-            Setting::Inline | Setting::Code => None,
-        }
-    }
-
-    fn claim_of_broken(&self, candidate: &Candidate, fault: Fault) -> Option<Claim> {
-        let (subject, source) = (self.subject, &self.text[candidate.span.clone()]);
-        let is_presented = matches!(candidate.setting, Setting::Alone | Setting::Presented);
-        let takes_lists = subject.shapes.takes(subject.root, Sort::Array);
-        let is_cut_off = fault.why == Why::CutOff;
-        let in_word = |letter: char| letter.is_alphanumeric() || matches!(letter, '_' | '-');
-        let keys = source.split_inclusive(|letter| !in_word(letter));
-        let names_own_key =
-            keys.filter_map(|key| key.strip_suffix(['"', '\'', '”', '\\', ':', '=', ' '])).any(
-                |key| subject.wrapped && key == "data" || subject.shapes.knows(subject.item(), key),
-            ) && source.contains(['"', '\'', '”', ':', '=']);
-        if source.contains('{') {
-            let is_blank = !source.contains(char::is_alphanumeric);
-            let is_own = names_own_key && candidate.setting != Setting::Code;
-            return Some(if is_own || is_cut_off || is_blank && is_presented {
-                Claim::Firm
-            } else if subject.shapes.is_open(subject.item())
-                && !is_blank
-                && (is_presented || source.contains(':'))
-            {
-                Claim::Loose
-            } else {
-                Claim::Weak
-            });
-        }
-        let is_numbers =
-            source.chars().all(|letter| letter.is_ascii_digit() || "[], ".contains(letter));
-        if is_cut_off && (takes_lists || is_presented) {
-            Some(Claim::Firm)
-        } else if is_numbers && (source.len() <= 4 || !is_presented) {
-            None
-        } else if takes_lists && (is_presented || source.contains(['"', '\''])) {
-            Some(Claim::Loose)
-        } else {
-            is_presented.then_some(Claim::Weak)
-        }
-    }
 }
 
-/// Whether a list looks like `[1]` or `[2, 7]`. An empty one is as easily met in prose.
-fn is_citation(json: Json<'_>) -> bool {
-    json.items().all(|item| {
-        item.token() == Token::Number
-            && item.text().len() <= 3
-            && item.text().bytes().all(|byte| byte.is_ascii_digit())
-    })
+/// Whether two objects share no key, or two lists no item.
+fn are_disjoint<'t>(first: Json<'t>, second: Json<'t>) -> bool {
+    let parts = |json: Json<'t>| -> HashSet<Vec<&str>> {
+        let scalars = |item: Json<'t>| item.descendants().filter(|it| !it.is_container());
+        match json.token() {
+            Token::Object => json.members().map(|(key, _)| vec![key.text()]).collect(),
+            _ => json.items().map(|item| scalars(item).map(Json::text).collect()).collect(),
+        }
+    };
+    first.is_container()
+        && first.token() == second.token()
+        && parts(first).is_disjoint(&parts(second))
 }

@@ -199,11 +199,13 @@ impl<'t> Subject<'t> {
         (is_envelope && !may_be_own).then_some(payload)
     }
 
-    /// Whether a key is the type's name, or a common word for an answer.
+    /// Whether a key is the type's name, the plural of its items' name, or a common word for an answer.
     fn is_label(self, key: &str) -> bool {
         const LABELS: &str =
             "data result results response output answer final_answer value values items list json";
-        let names = [Some(self.name), self.shapes[self.root].name.as_deref()];
+        let plural = self.shapes[self.item()].name.as_ref().filter(|_| self.item() != self.root);
+        let plural = plural.map(|item| format!("{item}s"));
+        let names = [Some(self.name), self.shapes[self.root].name.as_deref(), plural.as_deref()];
         LABELS
             .split(' ')
             .chain(names.into_iter().flatten())

@@ -1,6 +1,8 @@
 //! Finds the answer among fences, prose, reasoning, drafts and envelopes.
 
+mod broken;
 mod choose;
+mod claim;
 mod envelope;
 mod prose;
 mod scan;
@@ -8,9 +10,9 @@ mod vocabulary;
 
 use std::ops::Range;
 
+pub(super) use self::broken::may_have_closed_early;
 use self::choose::Chooser;
 pub(super) use self::envelope::Opened;
-pub(super) use self::prose::may_have_closed_early;
 use self::scan::Scan;
 pub(super) use self::vocabulary::reports_error;
 use super::align::Aligner;
@@ -80,6 +82,7 @@ pub(super) enum Grade {
 pub(super) enum Miss {
     Nothing,
     Several,
+    Retracted,
     Broken(Fault),
 }
 
@@ -89,6 +92,9 @@ impl Miss {
             Self::Nothing => "the reply holds no JSON answer".to_owned(),
             Self::Several => {
                 "the reply holds several different answers; give exactly one".to_owned()
+            }
+            Self::Retracted => {
+                "the reply takes its answer back; give only the right one".to_owned()
             }
             Self::Broken(fault) => fault.describe(text),
         };

@@ -2,7 +2,9 @@
 
 use std::ops::Range;
 
-use crate::decode::read::{OPENERS, starts_with_key};
+use crate::decode::cues::{self, Cue};
+use crate::decode::read::is_padding;
+use crate::decode::thinking::Tag;
 
 /// How a candidate stands in its text.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -17,15 +19,22 @@ pub(super) enum Setting {
     Code,
 }
 
+impl Setting {
+    /// Whether the text sets the candidate apart, as it would an answer.
+    pub fn stands_out(self) -> bool {
+        matches!(self, Self::Alone | Self::Presented)
+    }
+}
+
 /// No more than this is looked at on either side of a candidate.
 const NEARBY: usize = 200;
 
-fn tail(text: &str) -> &str {
+pub(super) fn tail(text: &str) -> &str {
     let from = text.len().saturating_sub(NEARBY);
     (from..text.len()).find_map(|at| text.get(at..)).unwrap_or_default()
 }
 
-fn head(text: &str) -> &str {
+pub(super) fn head(text: &str) -> &str {
     (0..=text.len().min(NEARBY)).rev().find_map(|end| text.get(..end)).unwrap_or_default()
 }
 
@@ -33,10 +42,6 @@ fn head(text: &str) -> &str {
 pub(super) fn up_to_json(text: &str) -> &str {
     let text = head(text);
     memchr::memchr2(b'{', b'[', text.as_bytes()).map_or(text, |at| &text[..=at])
-}
-
-pub(super) fn is_padding(letter: char) -> bool {
-    letter.is_whitespace() || matches!(letter, '\u{feff}' | '\u{200b}')
 }
 
 /// The part of a text inside padding, tags such as `<answer>` or `<|im_end|>`, and bold or code marks.
@@ -48,7 +53,7 @@ pub(super) fn without_markup(text: &str) -> Range<usize> {
     let mut inner = text.trim_start_matches(is_padding);
     while let Some((name, _)) = head(inner).strip_prefix('<').and_then(|tag| tag.split_once('>'))
         && is_tag(name)
-        && crate::decode::thinking::Tag::starting(inner).is_none()
+        && Tag::starting(inner).is_none()
     {
         inner = inner[name.len() + 2..].trim_start_matches(is_padding);
     }
@@ -99,11 +104,6 @@ fn label(before: &str) -> Option<&str> {
     before.strip_suffix([':', '：'])?.rsplit('\n').next()
 }
 
-fn words(text: &str) -> impl DoubleEndedIterator<Item = String> {
-    let words = text.split(|letter: char| !letter.is_alphabetic());
-    words.filter(|word| !word.is_empty()).map(str::to_lowercase)
-}
-
 /// Whether the bracket that starts `rest` is itself the subject, as in `"{"`, or an index, as in `d["k"]`.
 pub(super) fn is_mere_bracket(before: &str, rest: &str) -> bool {
     let after = rest[1..].chars().next();
@@ -118,67 +118,6 @@ pub(super) fn is_mere_bracket(before: &str, rest: &str) -> bool {
     is_quoted || is_index
 }
 
-/// Whether whole JSON between these texts is only a part of some larger, broken JSON.
-pub(super) fn is_fragment(before: &str, json: &str, after: &str) -> bool {
-    let (before, after) = (tail(before), head(after));
-    let lead = before.trim_end();
-    let key = lead.strip_suffix("\":").and_then(|key| key.rsplit_once('"'));
-    let is_value = key.is_some_and(|(lead, _)| {
-        lead.trim_end_matches([' ', '\t'])
-            .chars()
-            .next_back()
-            .is_none_or(|letter| !letter.is_alphabetic())
-    });
-    let is_item = lead.strip_suffix(',').map(str::trim_end).is_some_and(|item| {
-        item.ends_with('}')
-            || item.ends_with([']', '"']) && after.trim_start().starts_with([']', '}'])
-    });
-
-    let prose = &after[..after.find(['{', '[']).unwrap_or(after.len())];
-    let line = prose.lines().next().unwrap_or_default();
-    let ends_in_quote = json.trim_end_matches(['}', ']', ' ']).ends_with('"');
-    let quote_follows =
-        after.starts_with('"') && after.trim_end() != "\"" && !before.ends_with('"');
-    let closed_in_string =
-        ends_in_quote && (quote_follows || line.contains("\"}") || line.contains("\"]"));
-
-    let next = after.trim_start_matches(|letter| is_padding(letter) || "}]".contains(letter));
-    let is_member = |text: &str| {
-        text.contains(':')
-            && starts_with_key(text)
-            && (text.starts_with(OPENERS) || prose.contains('}'))
-    };
-    let goes_on = match next.strip_prefix(',').map(str::trim_start) {
-        Some(next) => {
-            next.starts_with(['{', '[', '"'])
-                || is_member(next)
-                || next.starts_with(|letter: char| letter.is_ascii_digit()) && prose.contains(']')
-        }
-        None => next.starts_with('"') && is_member(next),
-    };
-    is_value || is_item || closed_in_string || goes_on
-}
-
-/// Whether the JSON at `span` has a closer too many, and an inner one that more values follow.
-pub(in crate::decode) fn may_have_closed_early(text: &str, span: Range<usize>) -> bool {
-    let (before, after) = (&text[..span.start], &text[span.end..]);
-    after.trim_start().starts_with(['}', ']'])
-        && !before.trim_end().ends_with(['{', '['])
-        && text[span].split(['}', ']']).skip(1).any(|rest| !rest.trim_start().is_empty())
-}
-
-/// Where prose takes over from JSON that was abandoned: at a fence, or where a line breaks
-/// before or after a sentence.
-pub(super) fn resumption(text: &str, from: usize) -> usize {
-    let resumes = |&at: &usize| match text.as_bytes()[at..] {
-        [b'`', b'`', b'`', ..] => true,
-        [b'\n', b'{', ..] => text[..at].trim_end().ends_with(['.', '!', '?']),
-        [b'\n', first, ..] => first.is_ascii_uppercase(),
-        _ => false,
-    };
-    (from..text.len()).find(resumes).unwrap_or(text.len())
-}
-
 /// The key that the text ends with, as YAML would write it.
 pub(super) fn trailing_key(before: &str) -> Option<&str> {
     label(before).map(|label| label.trim_start_matches([' ', '-']))
@@ -186,17 +125,7 @@ pub(super) fn trailing_key(before: &str) -> Option<&str> {
 
 /// Whether prose says that what follows replaces what came before.
 pub(super) fn corrects(prose: &str) -> bool {
-    const STEMS: [&str; 12] = [
-        "final", "correct", "actual", "instead", "revis", "updat", "wait", "mistake", "wrong",
-        "oops", "sorry", "fixed",
-    ];
-    words(tail(prose)).any(|word| STEMS.iter().any(|stem| word.starts_with(stem)))
-}
-
-/// Whether prose says that what follows is only a first try.
-pub(super) fn introduces_draft(before: &str) -> bool {
-    const STEMS: [&str; 6] = ["draft", "first", "initial", "maybe", "perhaps", "guess"];
-    words(tail(before)).rev().take(6).any(|word| STEMS.iter().any(|stem| word.starts_with(stem)))
+    cues::CORRECTION.is_in(tail(prose))
 }
 
 /// Whether the text stops just where a correction was to come.
@@ -204,16 +133,23 @@ pub(super) fn announces_correction(prose: &str) -> bool {
     label(prose).is_some_and(corrects)
 }
 
-/// Whether the last word says that references follow.
-pub(super) fn introduces_references(before: &str) -> bool {
-    const STEMS: [&str; 6] = ["source", "ref", "citation", "cite", "see", "footnote"];
-    words(tail(before))
-        .next_back()
-        .is_some_and(|word| STEMS.iter().any(|stem| word.starts_with(stem)))
+/// Whether prose takes back what came before it, with a clause such as "Wait" or "that is wrong".
+pub(super) fn retracts(prose: &str) -> bool {
+    const MAX_CLAUSE_BYTES: usize = 40;
+    let clauses = prose.split(|letter| "\n.,:;!?…—。，、：！？،".contains(letter));
+    clauses
+        .map(|clause| {
+            clause.trim_matches(|letter| is_padding(letter) || "*_`#>(¡".contains(letter))
+        })
+        .any(|clause| {
+            (1..=MAX_CLAUSE_BYTES).contains(&clause.len()) && cues::RETRACTION.is_all_of(clause)
+        })
 }
 
-/// Whether the last word says that a result follows.
-pub(super) fn introduces_result(before: &str) -> bool {
-    const VERBS: [&str; 7] = ["is", "are", "be", "was", "were", "gives", "get"];
-    words(tail(before)).next_back().is_some_and(|word| VERBS.contains(&word.as_str()))
+/// Whether the cue is among the last `count` words.
+pub(super) fn leads_in(before: &str, cue: Cue, count: usize) -> bool {
+    let prose = tail(before).trim_end().trim_end_matches("```json");
+    let prose = prose.trim_end_matches(|letter: char| !letter.is_alphabetic());
+    let start = prose.rmatch_indices(char::is_whitespace).nth(count - 1).map_or(0, |(at, _)| at);
+    cue.is_in(&prose[start..])
 }

@@ -2,8 +2,9 @@
 
 use std::ops::Range;
 
+use super::broken::{Broken, is_fragment};
 use super::prose::{self, Setting};
-use crate::decode::read::{self, Fault, Why};
+use crate::decode::read::{self, Fault, Why, balanced_length, is_padding};
 use crate::decode::thinking::{self, Tag};
 use crate::decode::tree::Arena;
 
@@ -180,7 +181,7 @@ impl Scanner<'_> {
             Ok(end) => {
                 let stray = Fault::new(Why::Syntax, end);
                 let is_part =
-                    prose::is_fragment(before, &text[start..end], prose::up_to_json(&text[end..]));
+                    is_fragment(before, &text[start..end], prose::up_to_json(&text[end..]));
                 (if is_part { Err(stray) } else { Ok(index as u32) }, end, end)
             }
             Err(fault) if fault.why == Why::TooDeep => return Err(fault),
@@ -189,10 +190,11 @@ impl Scanner<'_> {
                     self.arena.nodes.iter().skip(index + 1).map(|node| node.end as usize).max();
                 self.arena.nodes.truncate(index);
                 self.spend(fault.cost(start), at)?;
-                let Some((end, resume)) = self.extent(at, fault, read_to)? else {
-                    return Ok(at + 1);
-                };
-                (Err(fault), end, resume)
+                let may_be_thought = !text[self.start.min(at)..at].chars().rev().all(is_padding);
+                let broken = Broken { start: at, fault, read_to, may_be_thought };
+                let Some(extent) = broken.extent(text) else { return Ok(at + 1) };
+                self.spend(extent.cost, at)?;
+                (Err(fault), extent.end, extent.resume)
             }
         };
         let setting = prose::setting(before, prose::up_to_json(&text[end..]), self.fence.is_some());
@@ -203,61 +205,12 @@ impl Scanner<'_> {
     /// JSON that is escaped as if inside a string, but has no quotes around it.
     fn escaped(&mut self, at: usize) -> Result<usize, Fault> {
         let text = self.text;
-        let end = at + balanced_length(&text[at..], false).ok_or(self.cut_off())?;
+        let end = at + balanced_length(text[at..].as_bytes(), 0, false).ok_or(self.cut_off())?;
         let read = read::unquoted_string(text, at..end, &mut self.arena);
         let (before, after) = (&text[self.start.min(at)..at], &text[end..]);
         let setting = prose::setting(before, after, self.fence.is_some());
         self.scan.candidates.push(Candidate { span: at..end, read, setting });
         Ok(end)
-    }
-
-    /// Where broken JSON ends and where to look on, so that nothing inside it is taken for the
-    /// whole. `None` when it is prose. `read_to` is the end of the last sound part inside it.
-    fn extent(
-        &mut self,
-        at: usize,
-        fault: Fault,
-        read_to: Option<usize>,
-    ) -> Result<Option<(usize, usize)>, Fault> {
-        let (rest, stop) = (&self.text[at..], (fault.at as usize).max(at + 1));
-        let has_items = read_to.is_some();
-        // JSON that was begun while thinking ends with the thought, but not at a tag in a string.
-        let may_be_thought =
-            !self.text[self.start.min(at)..at].chars().rev().all(prose::is_padding);
-        let (text, from) = (self.text, read_to.unwrap_or(at));
-        let within_thought = |end: usize| {
-            let unread = text.get(from..end).filter(|_| may_be_thought).unwrap_or_default();
-            thinking::closing_tags(unread).next().map_or(end, |(tag, _)| from + tag)
-        };
-        if fault.why == Why::CutOff {
-            let end = within_thought(text.len());
-            return Ok(Some((end, end)));
-        }
-        let inside = rest[1..].trim_start();
-        let is_quoted = inside.starts_with(read::OPENERS);
-        let is_nest = match rest.as_bytes()[0] {
-            b'{' => {
-                is_quoted
-                    || inside.starts_with('/')
-                    || has_items
-                        && (read::starts_with_key(inside) || self.text[stop..].starts_with('='))
-            }
-            _ => inside.starts_with(['{', '[']) || is_quoted && !may_be_thought,
-        };
-        if !is_nest && !is_quoted {
-            let is_attempt = has_items || fault.why == Why::Placeholder;
-            return Ok(is_attempt.then_some((stop, stop)));
-        }
-        let balanced = [true, false].map(|minds_strings| balanced_length(rest, minds_strings));
-        let end = match balanced.into_iter().flatten().max() {
-            Some(length) => (at + length).max(stop),
-            None if is_nest => prose::resumption(text, from),
-            None => stop,
-        };
-        let end = within_thought(end);
-        let resume = if end == stop && !is_nest && !has_items { at + 1 } else { end };
-        self.spend(balanced.iter().map(|length| length.unwrap_or(rest.len())).sum(), at)?;
-        Ok(Some((end, resume)))
     }
 }
 
@@ -266,21 +219,4 @@ fn is_escaped(text: &str) -> bool {
     let object = text.strip_prefix('[').map_or(text, str::trim_start);
     let inside = object.strip_prefix('{').map(str::trim_start);
     inside.is_some_and(|inside| inside.starts_with("\\\"") || inside == "\\")
-}
-
-/// How far it is to the bracket that closes the first. In damaged JSON, quotes may not pair up.
-fn balanced_length(text: &str, minds_strings: bool) -> Option<usize> {
-    let (mut depth, mut in_string, mut escaped) = (0_usize, false, false);
-    let last = text.bytes().position(|byte| {
-        match byte {
-            _ if std::mem::take(&mut escaped) => {}
-            b'\\' => escaped = true,
-            b'"' => in_string = minds_strings && !in_string,
-            b'{' | b'[' if !in_string => depth += 1,
-            b'}' | b']' if !in_string => depth -= 1,
-            _ => {}
-        }
-        depth == 0
-    });
-    last.map(|last| last + 1)
 }

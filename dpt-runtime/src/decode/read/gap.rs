@@ -1,6 +1,7 @@
 //! White space and comments between tokens.
 
 use super::{Place, Read, Reader, Slips, Why, space_end};
+use crate::decode::cues;
 
 impl Reader<'_> {
     #[inline(always)]
@@ -15,9 +16,7 @@ impl Reader<'_> {
             let rest = &self.text[at..];
             match rest.chars().next() {
                 Some(' ' | '\n' | '\r' | '\t') => at += 1,
-                Some(space)
-                    if space.is_whitespace() || matches!(space, '\u{feff}' | '\u{200b}') =>
-                {
+                Some(space) if is_padding(space) => {
                     self.slip(Slips::SPACE, at)?;
                     at += space.len_utf8();
                 }
@@ -40,17 +39,24 @@ impl Reader<'_> {
         if before.ends_with('"') && body.matches('"').count() % 2 == 1 {
             return Err(self.fault(Why::Syntax, at).found_after(length));
         }
-        let is_last_item = place == Place::Item
-            && before.ends_with(['\n', '['])
-            && rest[length..].trim_start().starts_with(']');
-        if stands_for_values(body, place == Place::Item || before.ends_with('\n'))
-            || is_last_item && !ends_list(body)
+        let is_last = rest[length..].trim_start().starts_with([']', '}']);
+        let is_in_slot =
+            place == Place::Item || before.ends_with('\n') || is_last && before.ends_with(',');
+        let is_last_item = is_last && place == Place::Item && before.ends_with(['\n', '[']);
+        if starts_with_ellipsis(body.trim_start_matches(['/', '#', '*', ' ', '(', '[']))
+            || is_in_slot && names_omission(body)
+            || is_last_item && !cues::NOTHING.is_in(body)
         {
             return Err(self.fault(Why::Placeholder, at).found_after(length));
         }
         self.slip(Slips::COMMENT, at)?;
         Ok(at + length)
     }
+}
+
+/// White space, or a character of no width.
+pub(in crate::decode) fn is_padding(letter: char) -> bool {
+    letter.is_whitespace() || matches!(letter, '\u{feff}' | '\u{200b}')
 }
 
 pub(crate) fn starts_with_comment(text: &str) -> bool {
@@ -61,36 +67,15 @@ pub(in crate::decode) fn starts_with_ellipsis(text: &str) -> bool {
     text.starts_with("..") || text.starts_with('…')
 }
 
-/// Whether a comment that has the place of a list's last item says that no item belongs there.
-fn ends_list(comment: &str) -> bool {
-    const WORDS: [&str; 8] = ["no", "none", "not", "nothing", "empty", "leaf", "end", "done"];
-    let mut words = comment.split(|letter: char| !letter.is_alphanumeric());
-    words.any(|word| WORDS.iter().any(|known| known.eq_ignore_ascii_case(word)))
-}
-
-/// Whether a comment says that something was left out. `in_slot`: a value could stand there.
-fn stands_for_values(comment: &str, in_slot: bool) -> bool {
-    const PLAIN: [&str; 7] =
-        ["etc", "omitted", "truncated", "brevity", "snip", "elided", "skipped"];
-    const VAGUE: [&str; 8] =
-        ["more", "rest", "remaining", "other", "others", "additional", "continues", "continued"];
-    let comment = comment.trim_start_matches(['/', '#', '*', ' ', '(', '[']);
-    let words: Vec<_> = (comment.split(|letter: char| !letter.is_alphanumeric()))
-        .filter(|word| !word.is_empty())
-        .map(str::to_ascii_lowercase)
-        .collect();
-    // "More" compares in "the more common one", and counts in "40 more" or "more rows".
-    let compares = |at: usize| {
-        at > 0
-            && words[at] != "rest"
-            && words[at] != "remaining"
-            && matches!(&*words[at - 1], "the" | "a" | "is")
-    };
-    let names_omission = words.iter().enumerate().any(|(at, word)| {
-        PLAIN.contains(&word.as_str()) || VAGUE.contains(&word.as_str()) && !compares(at)
-    });
-    starts_with_ellipsis(comment)
-        || in_slot
-            && (names_omission
-                || ["...", "…", "and so on"].iter().any(|sign| comment.contains(sign)))
+/// Whether a comment that stands where a value could says that some were left out.
+fn names_omission(comment: &str) -> bool {
+    let words =
+        || comment.split(|letter: char| !letter.is_alphanumeric()).filter(|it| !it.is_empty());
+    let compares =
+        |before: &str| ["the", "a", "is"].iter().any(|it| it.eq_ignore_ascii_case(before));
+    let mut pairs = std::iter::once("").chain(words()).zip(words());
+    comment.contains("...")
+        || comment.contains('…')
+        || cues::OMISSION.is_in(comment)
+        || pairs.any(|(before, word)| !compares(before) && cues::FURTHER.is_all_of(word))
 }

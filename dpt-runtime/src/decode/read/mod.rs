@@ -2,20 +2,23 @@
 //!
 //! It never closes what the text left open, and knows nothing of shapes.
 
+mod brackets;
 mod gap;
 mod quotes;
 mod scalar;
 mod slips;
 mod string;
 
+pub(super) use brackets::balanced_length;
 pub(crate) use gap::starts_with_comment;
-pub(super) use gap::starts_with_ellipsis;
+pub(super) use gap::{is_padding, starts_with_ellipsis};
 pub(super) use quotes::{OPENERS, starts_with_key};
 pub(crate) use scalar::number_length;
 pub(super) use slips::Slips;
 pub(super) use string::{plain_end, unquoted_string};
 
-use super::tree::{Arena, Node, Quoted, Token};
+use super::tree::{Arena, Node, Token};
+use super::wording::Quoted;
 
 /// How deep arrays and objects may nest.
 pub(super) const MAX_DEPTH: usize = 128;
@@ -54,6 +57,7 @@ impl Fault {
     pub fn cost(self, start: usize) -> usize {
         (self.at as usize + self.overrun as usize).saturating_sub(start)
     }
+
     pub fn describe(self, text: &str) -> String {
         let (before, after) = text.split_at_checked(self.at as usize).unwrap_or((text, ""));
         let line = before.matches('\n').count() + 1;

@@ -1,7 +1,7 @@
 //! Whether a quote ends its string, judged by what stands around it.
 
 use super::gap::{starts_with_comment, starts_with_ellipsis};
-use super::{Place, number_length};
+use super::{Place, balanced_length, number_length};
 
 pub(in crate::decode) const OPENERS: [char; 5] = ['"', '\'', '“', '”', '‘'];
 
@@ -121,17 +121,9 @@ pub(super) fn curly_end(content: &str, rest: &str, place: Place) -> Option<usize
 fn embedded_length(rest: &str) -> Option<usize> {
     const MAX_BYTES: usize = 4096;
     let (key, after) = rest.split_once('"')?;
-    let (mut depth, mut in_string) = (1, false);
-    let last = after.strip_prefix(':')?.bytes().take(MAX_BYTES).position(|byte| {
-        match byte {
-            b'"' => in_string = !in_string,
-            b'{' if !in_string => depth += 1,
-            b'}' if !in_string => depth -= 1,
-            _ => {}
-        }
-        depth == 0
-    });
-    let length = key.len() + 2 + last?;
+    let members = after.strip_prefix(':')?.as_bytes();
+    let length =
+        key.len() + 1 + balanced_length(&members[..members.len().min(MAX_BYTES)], 1, true)?;
     // Otherwise the string was abandoned, and this is a new answer.
     let mut line =
         rest[length + 1..].trim_start().bytes().take(MAX_BYTES).take_while(|&byte| byte != b'\n');

@@ -53,6 +53,7 @@ impl<'t> Skimmed<'t> {
             copied = after;
         }
         aligner.cells.extend_from_slice(&self.cells[copied..]);
+        aligner.refuse_misplaced_keys();
     }
 }
 
@@ -199,7 +200,8 @@ impl<'t> Skimmer<'t> {
 
     fn list(&mut self, at: usize, item: ShapeId, rules: &Rules, depth: usize) -> Option<usize> {
         let (head, mut count, mut tight) = (self.cells.len(), 0, 0);
-        let mut at = after(self.text.as_bytes(), b'[', at)?;
+        let (open, first) = (at, after(self.text.as_bytes(), b'[', at)?);
+        let mut at = first;
         self.cells.push(Cell::List(0));
         let mut next = closer(self.text.as_bytes(), b']', at).is_none().then_some(at);
         while let Some(start) = next {
@@ -211,7 +213,8 @@ impl<'t> Skimmer<'t> {
         }
         self.cells[head] = Cell::List(count as u32);
         // Where only some commas have space after them, the others may group digits.
-        let is_even = tight == 0 || tight + 1 == count;
+        let is_even =
+            tight == 0 || tight + 1 == count && !self.text.get(open..first)?.contains('\n');
         closer(self.text.as_bytes(), b']', at).filter(|_| is_even && rules.admit_length(count))
     }
 

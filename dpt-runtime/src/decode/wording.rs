@@ -1,0 +1,99 @@
+//! How problems and repairs speak of what was found and what was expected.
+
+use std::fmt;
+
+use super::survey::Sort;
+use super::tree::{Json, Token};
+use crate::schema::{Enum, Kind, ShapeId, Shapes, Tagging};
+
+/// What a problem says was found.
+impl fmt::Display for Json<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.token() {
+            Token::Object => f.write_str("an object"),
+            Token::Array => match self.items().count() {
+                0 => f.write_str("an empty list"),
+                1 => f.write_str("a list of 1 item"),
+                count => write!(f, "a list of {count} items"),
+            },
+            Token::Plain | Token::Escaped => Quoted(self.text()).fmt(f),
+            Token::Bare => write!(f, "{} without quotes", Quoted(self.text())),
+            _ => {
+                let (head, ellipsis) = abridge(self.text());
+                write!(f, "{head}{ellipsis}")
+            }
+        }
+    }
+}
+
+/// The model's text in a message: quoted, escaped and cut short.
+pub(super) struct Quoted<'a>(pub &'a str);
+
+impl fmt::Display for Quoted<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let (head, ellipsis) = abridge(self.0);
+        write!(f, "{head:?}{ellipsis}")
+    }
+}
+
+fn abridge(text: &str) -> (&str, &'static str) {
+    text.char_indices().nth(60).map_or((text, ""), |(at, _)| (&text[..at], "…"))
+}
+
+/// What a problem says was expected.
+pub(super) struct Expected<'s>(pub &'s Shapes, pub ShapeId);
+
+impl fmt::Display for Expected<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self(shapes, id) = *self;
+        match shapes.core(id) {
+            Kind::Any | Kind::Option(_) | Kind::Newtype(_) => f.write_str("a JSON value"),
+            Kind::Null => f.write_str("null"),
+            Kind::Bool => f.write_str("true or false"),
+            Kind::Integer { .. } => f.write_str("an integer"),
+            Kind::Float { .. } => f.write_str("a number"),
+            Kind::String => f.write_str("a string"),
+            Kind::Literal(values) => OneOf(values.iter()).fmt(f),
+            Kind::List { .. } => f.write_str("a list"),
+            Kind::Tuple(items) => write!(f, "a list of {} items", items.len()),
+            Kind::Map { .. } | Kind::Struct(_) => f.write_str("an object"),
+            Kind::Cited(_) => f.write_str("an object with `quote` and `value`"),
+            Kind::Enum(of) if of.untagged().next().is_some() => {
+                let sorts = [
+                    (Sort::Object, "an object"),
+                    (Sort::Array, "a list"),
+                    (Sort::Text, "a string"),
+                    (Sort::Number, "a number"),
+                    (Sort::Bool, "true or false"),
+                    (Sort::Null, "null"),
+                ];
+                let taken = sorts.into_iter().filter(|(sort, _)| shapes.takes(id, *sort));
+                f.write_str(&taken.map(|(_, name)| name).collect::<Vec<_>>().join(" or "))
+            }
+            Kind::Enum(of) => match &of.tagging {
+                Tagging::Internal { tag } | Tagging::Adjacent { tag, .. } => {
+                    write!(f, "an object with `{tag}`")
+                }
+                _ => variant_names(of).fmt(f),
+            },
+        }
+    }
+}
+
+pub(super) fn variant_names(of: &Enum) -> impl fmt::Display {
+    let named = of.variants.iter().filter(|variant| !variant.untagged);
+    OneOf(named.map(|variant| format!("{:?}", variant.name)))
+}
+
+struct OneOf<I>(I);
+
+impl<I: Iterator<Item: fmt::Display> + Clone> fmt::Display for OneOf<I> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        const SHOWN: usize = 20;
+        let mut choices = self.0.clone();
+        let shown: Vec<_> = choices.by_ref().take(SHOWN).map(|choice| choice.to_string()).collect();
+        let lead = if shown.len() == 1 { "" } else { "one of " };
+        let more = if choices.next().is_some() { ", …" } else { "" };
+        write!(f, "{lead}{}{more}", shown.join(", "))
+    }
+}
