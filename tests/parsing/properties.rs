@@ -219,16 +219,67 @@ fn without_repairs_it_reads_what_serde_json_reads() {
     }
 }
 
+#[response_schema]
+#[derive(Debug, PartialEq, Serialize)]
+struct Plan {
+    #[serde(default)]
+    week: u8,
+    moves: Vec<Move>,
+    order: Option<Order>,
+    calls: Vec<Call>,
+    b: Option<(u16, u16)>,
+    a: BTreeMap<String, u8>,
+}
+
+#[response_schema]
+#[derive(Debug, PartialEq, Serialize)]
+enum Move {
+    Stop,
+    Wait(u8),
+    Go { y: i8, x: Option<i8> },
+}
+
+#[response_schema]
+#[derive(Debug, PartialEq, Serialize)]
+#[serde(tag = "a", content = "b")]
+enum Call {
+    Ring,
+    Say(String),
+}
+
+fn plan(rng: &mut Rng) -> Plan {
+    Plan {
+        week: rng.u8(..),
+        moves: some(rng, 3, |rng| match rng.u8(..3) {
+            0 => Move::Stop,
+            1 => Move::Wait(rng.u8(..)),
+            _ => Move::Go { y: rng.i8(..), x: rng.bool().then(|| rng.i8(..)) },
+        }),
+        order: rng.bool().then(|| order(rng, 1)),
+        calls: some(rng, 2, |rng| if rng.bool() { Call::Ring } else { Call::Say(text(rng)) }),
+        b: rng.bool().then(|| (rng.u16(..999), rng.u16(..999))),
+        a: some(rng, 3, |rng| (rng.char('a'..='b').into(), rng.u8(..2))),
+    }
+}
+
 /// A byte order mark keeps a reply off the short cut for clean JSON, and changes nothing else.
 #[test]
 fn clean_json_gives_the_same_result_on_either_path() {
-    let read = |text: &str| dpt::parse::<Order>(text).ok();
-    for seed in seeds(1500) {
+    let read = |text: &str| dpt::parse::<Plan>(text).ok();
+    for seed in seeds(3000) {
         let mut rng = Rng::with_seed(seed);
-        let mut letters: Vec<char> =
-            serde_json::to_string(&order(&mut rng, 1)).unwrap().chars().collect();
+        let value = plan(&mut rng);
+        let mut sorted = json!(value);
+        sorted.sort_all_objects();
+        let clean = match rng.u8(..3) {
+            0 => serde_json::to_string(&value).unwrap(),
+            1 => sorted.to_string(),
+            _ => format!("{sorted:#}"),
+        };
+        assert_eq!(read(&clean), Some(value), "seed {seed}: {clean}");
+        let mut letters: Vec<char> = clean.chars().collect();
         let at = rng.usize(..letters.len());
-        letters[at] = rng.choice("{}[]\",:\\0-.e nA".chars().collect::<Vec<_>>()).unwrap();
+        letters[at] = rng.choice("{}[]\",:\\0-.e nAab".chars().collect::<Vec<_>>()).unwrap();
         let text: String = letters.into_iter().collect();
         assert_eq!(read(&text), read(&format!("\u{feff}{text}")), "seed {seed}: {text}");
     }

@@ -116,3 +116,24 @@ async fn a_lowered_form_is_a_repair_only_when_it_was_not_asked_for() {
         ["counts: read a list of pairs as a map", "pair: read numbered keys as a tuple"]
     );
 }
+
+#[tokio::test]
+async fn a_repeated_key_never_slips_through_clean_json() {
+    let ask = async |dialect, counts: &str, any: &str| {
+        let text = format!(r#"{{"pair": [1, true], "counts": {counts}, "any": {any}}}"#);
+        ask_once::<Lowered>(native(dialect).text(text)).await.map(|reply| listed(&reply))
+    };
+    for (value, is_same) in [(1, true), (2, false)] {
+        let object = format!(r#"{{"a": 1, "a": {value}}}"#);
+        let pairs = json!([{"key": "a", "value": 1}, {"key": "a", "value": value}]).to_string();
+        for (found, field) in [
+            (ask(Dialect::Standard, &object, "1").await, "counts"),
+            (ask(Dialect::Standard, "{}", &object).await, "any"),
+            (ask(Dialect::OpenAi, &pairs, "\"1\"").await, "counts"),
+        ] {
+            let dropped = format!("{field}.a: dropped a repeat of the key and its value");
+            assert_eq!(found.ok(), is_same.then(|| vec![dropped]));
+        }
+    }
+    assert!(dpt::parse::<Review>(r#"{"top_tags": [], "stars": 1, "top_tags": ["a"]}"#).is_err());
+}

@@ -20,7 +20,7 @@ mod settings;
 use bytes::Bytes;
 
 pub(crate) use decoder::{Decoder, Fault, Flow};
-pub(crate) use json::{Cursor, plain_end, unescape};
+pub(crate) use json::{Cursor, escape, plain_end, unescape};
 pub(crate) use rejection::interpret;
 
 use crate::model::Request;

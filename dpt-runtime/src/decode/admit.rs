@@ -38,6 +38,14 @@ impl Rules {
             && self.max.is_none_or(|max| value <= max.as_f64())
     }
 
+    pub(super) fn admit_anything(&self) -> bool {
+        let Self { min, max, min_len, max_len, patterns, .. } = self;
+        self.has_only_range()
+            && min.or(*max).is_none()
+            && min_len.or(*max_len).is_none()
+            && patterns.is_empty()
+    }
+
     #[inline(always)]
     fn has_only_range(&self) -> bool {
         self.gt.is_none() && self.lt.is_none() && self.multiple_of.is_empty()

@@ -1,14 +1,14 @@
 //! Takes one text through all the stages, with no knowledge of the type but a function to build it.
 
-use std::collections::{BTreeSet, HashSet};
+use std::collections::HashSet;
 use std::ops::Range;
 
-use super::align::{Aligner, Choice, Pick};
+use super::align::{Aligner, Pick};
 use super::cited::{Prepared, Sources};
 use super::find::{Document, Found, Grade, Miss, Opened, Subject, may_have_closed_early};
 use super::path::locate;
 use super::read::{self, Slips};
-use super::skim::skim;
+use super::skim::{self, Skimmed};
 use super::tape::{Cell, Note};
 use super::tree::{Json, Tree};
 use super::{Patch, Problem, Reading, Rejection, Repair, Values, reasoning};
@@ -52,10 +52,22 @@ impl<'a> Decoder<'a> {
     }
 
     pub fn text(&mut self, text: &str) -> Outcome {
-        let refusals = match self.skimmed(text) {
-            Ok(outcome) => return outcome,
-            Err(refusals) => refusals,
-        };
+        let mut refusals = None;
+        if let Some(skimmed) = skim::answer(text, self.reading) {
+            match self.build_skimmed(&skimmed, Self::finish) {
+                Ok(repairs) => {
+                    let (result, span) = (Ok(repairs), skimmed.span);
+                    return Outcome {
+                        result,
+                        grade: Grade::Attempt,
+                        whole: true,
+                        span,
+                        thought_end: 0,
+                    };
+                }
+                Err(reasons) => refusals = reasons,
+            }
+        }
         let document = Document::read(text);
         let found = document.find(self.reading.contract.into(), &mut self.aligner());
         let result = match &found.answer {
@@ -70,30 +82,30 @@ impl<'a> Decoder<'a> {
         Outcome { result, grade, whole: answer.is_ok(), span, thought_end: document.thought_end() }
     }
 
-    /// Takes the short cut. If the type refuses the value, gives its reasons.
-    fn skimmed(&mut self, text: &str) -> Result<Outcome, Option<Refusals>> {
-        let (skimmed, arena) = skim(text, self.reading.contract).ok_or(None)?;
-        let repairs = if skimmed.deferred.is_empty() {
-            self.run(&skimmed.cells, true).map_err(Some)?;
-            self.finish(&skimmed.cells, Vec::new())
+    /// Builds what the short cut took, and gives what `then` makes of its tape and repairs. If the
+    /// type refuses the value, gives its reasons where they hold for the aligner's tape too.
+    fn build_skimmed<R>(
+        &mut self,
+        skimmed: &Skimmed<'_>,
+        then: fn(&mut Self, &[Cell<'_>], Vec<Note<'_>>) -> R,
+    ) -> Result<R, Option<Refusals>> {
+        let mut aligner = None;
+        let (cells, repairs) = if skimmed.deferred.size() == 0 {
+            (&skimmed.cells, Vec::new())
         } else {
-            let tree = Tree::new(text, arena);
-            let mut aligner = self.aligner();
-            skimmed.complete(&tree, &mut aligner);
+            let aligner = aligner.insert(self.aligner());
+            skimmed.complete(aligner);
             if !aligner.problems.is_empty() {
                 return Err(None);
             }
-            self.run(&aligner.cells, true).map_err(Some)?;
-            self.finish(&aligner.cells, aligner.repairs)
+            (&aligner.cells, std::mem::take(&mut aligner.repairs))
         };
-        let span = skimmed.span;
-        Ok(Outcome {
-            result: Ok(repairs),
-            grade: Grade::Attempt,
-            whole: true,
-            span,
-            thought_end: 0,
-        })
+        match self.run(cells, true) {
+            Ok(()) => Ok(then(self, cells, repairs)),
+            // The aligner would have dropped a repeated key.
+            Err(_) if cells.iter().any(|cell| matches!(cell, Cell::Map(2..))) => Err(None),
+            Err(refusals) => Err(Some(refusals)),
+        }
     }
 
     /// For a tape that was built: merges the reasoning into it, and lists its repairs.
@@ -104,18 +116,24 @@ impl<'a> Decoder<'a> {
             // If a validator refuses it, the value without the reasoning stands.
             _ = self.run(&merge.applied_to(cells), true);
         }
-        locate(cells, repairs, |path, message| Repair { path, message })
+        locate(cells, repairs)
+            .into_iter()
+            .map(|Problem { path, message }| Repair { path, message })
+            .collect()
     }
 
     pub fn part(&mut self, text: &str, shape: ShapeId) -> Result<(), Rejection> {
-        let arena = read::whole(text, false).or_else(|_| read::whole(text, true));
+        let skimmed = skim::part(text, shape, self.reading);
+        let refusals = match skimmed.map(|skimmed| self.build_skimmed(&skimmed, |_, _, _| ())) {
+            Some(Ok(())) => return Ok(()),
+            Some(Err(refusals)) => refusals,
+            None => None,
+        };
+        let arena = read::whole(text, true);
         let tree = Tree::new(text, arena.map_err(|fault| Miss::Broken(fault).reject(text))?);
         let json = tree.at(0);
         let align = |aligner: &mut _| align_all(aligner, json, shape, json.all_slips());
-        match self.settle(&align, None) {
-            Ok(_) => Ok(()),
-            Err(aligner) => Err(rejection(aligner)),
-        }
+        self.settle(&align, refusals).map(drop).map_err(rejection)
     }
 
     fn answer<'t>(
@@ -129,7 +147,7 @@ impl<'a> Decoder<'a> {
         'a: 't,
     {
         if let Some(flaw) = opened.flaw {
-            return Err(Rejection::of(vec![Problem::whole(flaw.describe())]));
+            return Err(Rejection::whole(flaw.describe()));
         }
         let subject = Subject::from(self.reading.contract);
         let align = |aligner: &mut Aligner<'t>| {
@@ -179,7 +197,7 @@ impl<'a> Decoder<'a> {
         let Err(rejected) = built else { return Ok(first) };
         // Only the type knows that a string is no date; then a later variant may be the one meant.
         let mut banned = HashSet::new();
-        let mut more = first.problems.is_empty() && ban(&mut banned, &first.choices, &rejected);
+        let mut more = first.problems.is_empty() && ban(&mut banned, &first, &rejected);
         for _ in 0..MAX_RETRIES {
             if !more {
                 break;
@@ -192,7 +210,7 @@ impl<'a> Decoder<'a> {
             }
             match self.run(&next.cells, true) {
                 Ok(()) => return Ok(next),
-                Err(rejected) => more = ban(&mut banned, &next.choices, &rejected),
+                Err(rejected) => more = ban(&mut banned, &next, &rejected),
             }
         }
         first.problems.extend(rejected);
@@ -220,12 +238,16 @@ fn align_all<'t>(aligner: &mut Aligner<'t>, json: Json<'t>, shape: ShapeId, slip
 }
 
 /// Bans the innermost choice around each rejected value. Gives whether there was any.
-fn ban(banned: &mut HashSet<Pick>, choices: &[Choice], rejected: &[Note<'_>]) -> bool {
-    let mut unexplained: BTreeSet<u32> = rejected.iter().map(|note| note.at).collect();
+fn ban(banned: &mut HashSet<Pick>, aligner: &Aligner<'_>, rejected: &[Note<'_>]) -> bool {
+    let mut unexplained = vec![false; aligner.cells.len()];
+    for note in rejected.iter().filter(|note| (note.at as usize) < aligner.cells.len()) {
+        unexplained[note.at as usize] = true;
+    }
     let before = banned.len();
-    for choice in choices {
-        while let Some(&at) = unexplained.range(choice.cells.clone()).next() {
-            unexplained.remove(&at);
+    for choice in &aligner.choices {
+        let inside = &mut unexplained[choice.cells.start as usize..choice.cells.end as usize];
+        if inside.contains(&true) {
+            inside.fill(false);
             banned.insert(choice.pick);
         }
     }
@@ -236,8 +258,5 @@ fn rejection(aligner: Aligner<'_>) -> Rejection {
     if aligner.problems.is_empty() {
         return Rejection::unexplained();
     }
-    Rejection::of(locate(&aligner.cells, aligner.problems, |path, message| Problem {
-        path,
-        message,
-    }))
+    Rejection::of(locate(&aligner.cells, aligner.problems))
 }

@@ -23,6 +23,7 @@ mod wording;
 
 pub(crate) use cited::Prepared;
 pub use cited::{Cited, Source};
+pub(crate) use number::may_be_one_number;
 pub(crate) use patch::Patch;
 pub(crate) use read::{number_length, starts_with_comment};
 pub(crate) use skim::Keys;

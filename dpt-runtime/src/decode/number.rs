@@ -180,6 +180,25 @@ pub(super) fn underflows(text: &str, value: f64) -> bool {
     value == 0.0 && Decimal::parse(text).is_some_and(|number| number.digits != Some(0))
 }
 
+/// Whether a JSON number is a float where it has no type. No integer holds `-0`.
+#[inline]
+pub(super) fn is_float(number: &str) -> bool {
+    number == "-0" || number.bytes().any(|byte| matches!(byte, b'.' | b'e' | b'E'))
+}
+
+/// Whether numbers with only commas between them, such as `1,250`, also read as one. Among floats,
+/// a comma may be a decimal mark too.
+pub(crate) fn may_be_one_number(text: &str, among_floats: bool) -> bool {
+    const MAX_BYTES: usize = 32;
+    if text.len() > MAX_BYTES {
+        return false;
+    }
+    let digits = text.trim_start_matches('-');
+    let digits = digits.split_once(['e', 'E']).map_or(digits, |(mantissa, _)| mantissa);
+    digits.bytes().all(|byte| byte.is_ascii_digit() || b".,".contains(&byte))
+        && (ungrouped(digits, '.').is_some() || among_floats && ungrouped(digits, ',').is_some())
+}
+
 /// The digits without their grouping, if they make a number that has `point` as its decimal mark.
 pub(super) fn ungrouped(digits: &str, point: char) -> Option<String> {
     let (whole, fraction) = digits.split_once(point).unwrap_or((digits, ""));

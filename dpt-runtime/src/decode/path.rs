@@ -5,6 +5,7 @@ use std::fmt::Write;
 
 use serde_json::Value;
 
+use super::Problem;
 use super::tape::{Cell, Note};
 use super::wording::Quoted;
 use crate::schema::Tagging;
@@ -23,17 +24,14 @@ struct Open<'t> {
 }
 
 /// Gives each note's path and message, in the order of the tape and without repeats.
-pub(super) fn locate<T>(
-    cells: &[Cell<'_>],
-    mut notes: Vec<Note<'_>>,
-    make: impl Fn(String, String) -> T,
-) -> Vec<T> {
+pub(super) fn locate(cells: &[Cell<'_>], mut notes: Vec<Note<'_>>) -> Vec<Problem> {
     if notes.is_empty() {
         return Vec::new();
     }
     notes.sort_by_key(|note| note.at);
-    let mut located: Vec<(String, String)> = Vec::with_capacity(notes.len());
-    let mut walk = Walk::new(cells);
+    let mut located: Vec<Problem> = Vec::with_capacity(notes.len());
+    // `first` is the first note on the value that starts `at`.
+    let (mut walk, mut at, mut first) = (Walk::new(cells), 0, 0);
     for note in notes {
         let mut path = walk.path_of(note.at as usize);
         if let Some(key) = note.key {
@@ -43,12 +41,15 @@ pub(super) fn locate<T>(
             path.push('.');
         }
         path.push_str(&note.inside);
-        let entry = (path, note.message);
-        if !located.iter().rev().take(8).any(|earlier| *earlier == entry) {
+        let entry = Problem { path, message: note.message };
+        if note.at != at {
+            (at, first) = (note.at, located.len());
+        }
+        if !located[first..].iter().rev().take(8).any(|earlier| *earlier == entry) {
             located.push(entry);
         }
     }
-    located.into_iter().map(|(path, message)| make(path, message)).collect()
+    located
 }
 
 /// Moves forward over a tape, keeping the path of the latest cell.

@@ -195,7 +195,7 @@ impl<'t> Json<'t> {
             tree.encoded.get_or_init(|| tree.arena.nodes.iter().map(|_| OnceCell::new()).collect());
         let inner = slots[self.index as usize].get_or_init(|| {
             let text = unfenced(self.text());
-            let arena = read::whole(text, false).or_else(|_| read::whole(text, true)).ok()?;
+            let arena = read::whole(text, true).ok()?;
             Some(Box::new(Tree {
                 text: Cow::Owned(text.to_owned()),
                 arena,

@@ -11,6 +11,7 @@ use serde_json::{Map, Number, Value};
 use super::cited::Sources;
 use super::path::key_text;
 use super::tape::{Cell, Note, end_of};
+use crate::excerpt::clip;
 use crate::schema::{Enum, Struct, Tagging};
 
 /// A cursor over the aligned values of one answer.
@@ -65,11 +66,8 @@ impl<'a> Values<'a> {
     /// Records a problem with the value that starts `at`.
     pub fn reject(&mut self, at: Position, why: &dyn Display) {
         const MAX_CHARACTERS: usize = 500;
-        let mut message = why.to_string();
         // A validator may quote the whole value.
-        if let Some((cut, _)) = message.char_indices().nth(MAX_CHARACTERS) {
-            message = format!("{}…", &message[..cut]);
-        }
+        let message = clip(&why.to_string(), MAX_CHARACTERS).into_owned();
         self.rejected.push(Note { at: at.0, key: None, inside: String::new(), message });
     }
 
@@ -166,7 +164,7 @@ impl<'a> Values<'a> {
         let cell = *self.cells.get(self.next)?;
         self.next += 1;
         Some(match cell {
-            Cell::Hole => return None,
+            Cell::Hole | Cell::Deferred { .. } => return None,
             Cell::Defaulted | Cell::Absent | Cell::None | Cell::Null => Value::Null,
             Cell::Some => self.take_json()?,
             Cell::Bool(value) => value.into(),
@@ -194,7 +192,10 @@ impl<'a> Values<'a> {
                 for _ in 0..count {
                     let key = key_text(*self.cells.get(self.next)?)?;
                     self.next += 1;
-                    members.insert(key, self.take_json()?);
+                    if members.insert(key, self.take_json()?).is_some() {
+                        self.reject(at, &"a key is given twice");
+                        return None;
+                    }
                 }
                 members.into()
             }
@@ -247,5 +248,9 @@ impl<'a> Values<'a> {
 }
 
 fn object<const N: usize>(members: [(&str, Value); N]) -> Value {
-    members.into_iter().collect()
+    let mut object = Map::new();
+    for (key, value) in members {
+        object.insert(key.to_owned(), value);
+    }
+    object.into()
 }

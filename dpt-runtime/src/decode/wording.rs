@@ -4,7 +4,11 @@ use std::fmt;
 
 use super::survey::Sort;
 use super::tree::{Json, Token};
+use crate::excerpt::clip;
 use crate::schema::{Enum, Kind, ShapeId, Shapes, Tagging};
+
+/// How many characters of the reply a message shows.
+const MAX_QUOTED: usize = 60;
 
 /// What a problem says was found.
 impl fmt::Display for Json<'_> {
@@ -18,10 +22,7 @@ impl fmt::Display for Json<'_> {
             },
             Token::Plain | Token::Escaped => Quoted(self.text()).fmt(f),
             Token::Bare => write!(f, "{} without quotes", Quoted(self.text())),
-            _ => {
-                let (head, ellipsis) = abridge(self.text());
-                write!(f, "{head}{ellipsis}")
-            }
+            _ => f.write_str(&clip(self.text(), MAX_QUOTED)),
         }
     }
 }
@@ -31,13 +32,8 @@ pub(super) struct Quoted<'a>(pub &'a str);
 
 impl fmt::Display for Quoted<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let (head, ellipsis) = abridge(self.0);
-        write!(f, "{head:?}{ellipsis}")
+        write!(f, "{:?}", clip(self.0, MAX_QUOTED))
     }
-}
-
-fn abridge(text: &str) -> (&str, &'static str) {
-    text.char_indices().nth(60).map_or((text, ""), |(at, _)| (&text[..at], "…"))
 }
 
 /// What a problem says was expected.

@@ -11,7 +11,7 @@ mod writer;
 
 pub(crate) use cursor::{Cursor, Read};
 pub(super) use merge::merged;
-pub(crate) use strings::{plain_end, unescape};
+pub(crate) use strings::{escape, plain_end, unescape};
 pub(super) use writer::Writer;
 
 /// Whether `text` is one whole JSON object.

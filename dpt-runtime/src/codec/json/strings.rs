@@ -159,7 +159,7 @@ const ESCAPES: [u8; 256] = {
 
 /// The character of the escape at `at`, and the escape's width.
 #[inline]
-fn escape(bytes: &[u8], at: usize) -> Read<(char, usize)> {
+pub(crate) fn escape(bytes: &[u8], at: usize) -> Read<(char, usize)> {
     match bytes.get(at..) {
         Some([b'\\', b'u', ..]) => character(bytes, at),
         Some(&[b'\\', letter, ..]) if ESCAPES[usize::from(letter)] != 0 => {

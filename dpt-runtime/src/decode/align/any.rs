@@ -1,6 +1,7 @@
 //! Values that may be any JSON.
 
 use super::Aligner;
+use crate::decode::number::is_float;
 use crate::decode::read::Slips;
 use crate::decode::tape::Cell;
 use crate::decode::tree::{Json, Token};
@@ -46,10 +47,7 @@ impl<'t> Aligner<'t> {
         match json.token() {
             Token::Null => self.put(Cell::Null),
             Token::True | Token::False => self.bool(json),
-            Token::Number if json.text() == "-0" => self.float(json, false, rules),
-            Token::Number if json.text().bytes().any(|byte| matches!(byte, b'.' | b'e' | b'E')) => {
-                self.float(json, false, rules)
-            }
+            Token::Number if is_float(json.text()) => self.float(json, false, rules),
             Token::Number => self.integer(json, i64::MIN.into(), u64::MAX.into(), rules),
             Token::Plain | Token::Escaped => self.string(json, rules),
             Token::Bare => self.hole(format_args!("expected a JSON value, found {json}")),

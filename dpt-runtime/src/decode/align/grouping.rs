@@ -3,17 +3,13 @@
 use std::ops::Range;
 
 use super::Aligner;
-use crate::decode::number::ungrouped;
+use crate::decode::number::may_be_one_number;
 use crate::decode::tree::{Json, Token};
 
-/// More digits and commas than this are no number that a model would write.
-const MAX_NUMBER_BYTES: usize = 32;
-
 impl<'t> Aligner<'t> {
-    /// Writes a hole for such a list, and gives whether it was one. Among floats, a comma may also
-    /// be a decimal mark.
+    /// Writes a hole for such a list, and gives whether it was one.
     pub(super) fn refuse_grouped(&mut self, list: Json<'t>, of_floats: bool) -> bool {
-        doubtful_pair(list, if of_floats { &['.', ','] } else { &['.'] }).is_some_and(|pair| {
+        doubtful_pair(list, of_floats).is_some_and(|pair| {
             self.hole(format_args!(
                 "`{pair}` may be one number or two; write no comma inside a number, and a space \
                  after every comma"
@@ -22,17 +18,11 @@ impl<'t> Aligner<'t> {
     }
 }
 
-fn doubtful_pair<'t>(list: Json<'t>, decimal_marks: &[char]) -> Option<&'t str> {
+fn doubtful_pair<'t>(list: Json<'t>, of_floats: bool) -> Option<&'t str> {
     list.items().find(|item| item.token() == Token::Number)?;
     let (source, offset) = (list.source(), list.span().start);
     let text = |span: Range<usize>| &source[span.start - offset..span.end - offset];
-    let is_one_number = |text: &str| {
-        let digits = text.trim_start_matches('-');
-        let digits = digits.split_once(['e', 'E']).map_or(digits, |(mantissa, _)| mantissa);
-        text.len() <= MAX_NUMBER_BYTES
-            && digits.bytes().all(|byte| byte.is_ascii_digit() || b".,".contains(&byte))
-            && decimal_marks.iter().any(|&mark| ungrouped(digits, mark).is_some())
-    };
+    let is_one_number = |text: &str| may_be_one_number(text, of_floats);
 
     // Items with only a comma between them make a run.
     let (mut runs, mut pair, mut is_spaced) = (Vec::<Range<usize>>::new(), None, false);

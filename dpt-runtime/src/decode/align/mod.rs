@@ -19,7 +19,8 @@ use std::fmt::Arguments;
 
 pub(super) use self::collection::is_pairs;
 use self::members::Member;
-pub(super) use self::untagged::{Choice, Pick};
+use self::untagged::Choice;
+pub(super) use self::untagged::Pick;
 use super::read::{MAX_DEPTH, Slips};
 use super::tape::{Cell, Note};
 use super::tree::{Json, Token};

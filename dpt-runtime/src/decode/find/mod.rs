@@ -15,11 +15,11 @@ use self::choose::Chooser;
 pub(super) use self::envelope::Opened;
 use self::scan::Scan;
 pub(super) use self::vocabulary::reports_error;
+use super::Rejection;
 use super::align::Aligner;
 use super::read::{self, Fault, Why};
 use super::survey::Sort;
 use super::tree::{Json, Token, Tree};
-use super::{Problem, Rejection};
 use crate::schema::{Contract, Kind, ShapeId, Shapes};
 
 /// What is being looked for.
@@ -99,7 +99,7 @@ impl Miss {
             Self::Broken(fault) => fault.describe(text),
         };
         let cut_off = matches!(self, Self::Broken(Fault { why: Why::CutOff, .. }));
-        Rejection { cut_off, ..Rejection::of(vec![Problem::whole(message)]) }
+        Rejection { cut_off, ..Rejection::whole(message) }
     }
 }
 

@@ -7,7 +7,9 @@ impl Reader<'_> {
     #[inline(always)]
     pub(super) fn gap(&mut self, at: usize, place: Place) -> Read<usize> {
         let at = space_end(self.text.as_bytes(), at);
-        if self.tolerant { self.odd_gap(at, place) } else { Ok(at) }
+        let may_be_odd =
+            || self.byte(at).is_some_and(|byte| matches!(byte, ..b' ' | b'#' | b'/' | 0x80..));
+        if self.tolerant && may_be_odd() { self.odd_gap(at, place) } else { Ok(at) }
     }
 
     #[cold]

@@ -13,9 +13,10 @@ pub(super) use brackets::balanced_length;
 pub(crate) use gap::starts_with_comment;
 pub(super) use gap::{is_padding, starts_with_ellipsis};
 pub(super) use quotes::{OPENERS, starts_with_key};
+pub(super) use scalar::are_digits;
 pub(crate) use scalar::number_length;
 pub(super) use slips::Slips;
-pub(super) use string::{plain_end, unquoted_string};
+pub(super) use string::unquoted_string;
 
 use super::tree::{Arena, Node, Token};
 use super::wording::Quoted;
@@ -166,6 +167,7 @@ impl Reader<'_> {
     fn value(&mut self, at: usize, place: Place) -> Read<usize> {
         match self.byte(at) {
             Some(b'"') => self.string(at, place),
+            Some(b'\'') if self.tolerant => self.odd_string(at, place),
             Some(b'{') => self.container::<true>(at),
             Some(b'[') => self.container::<false>(at),
             _ => self.scalar(at, place),

@@ -16,7 +16,9 @@ impl Reader<'_> {
             [b'n', b'u', b'l', b'l', ..] => (Token::Null, 4),
             _ => (Token::Number, number_length(rest)),
         };
-        if length > 0 && (!self.tolerant || self.ends_scalar(at + length, place)) {
+        let is_delimited = || matches!(rest.get(length), Some(b',' | b'}' | b']' | b'\n'));
+        if length > 0 && (!self.tolerant || is_delimited() || self.ends_scalar(at + length, place))
+        {
             return Ok(self.push(token, Slips::NONE, at, at + length));
         }
         self.odd_scalar(at, place)
@@ -67,10 +69,22 @@ impl Reader<'_> {
     }
 }
 
+/// Tests eight bytes at once.
+#[inline(always)]
+pub(in crate::decode) fn are_digits(bytes: &[u8; 8]) -> bool {
+    const ONES: u64 = u64::MAX / 255;
+    let values = u64::from_le_bytes(*bytes) ^ (ONES * u64::from(b'0'));
+    // Adding 118 carries anything above 9 into the top bit.
+    (values | values.wrapping_add(ONES * 118)) & (ONES << 7) == 0
+}
+
 /// The length of the JSON number that the bytes start with, or 0.
 #[inline(always)]
 pub(crate) fn number_length(bytes: &[u8]) -> usize {
     let digits_end = |mut at: usize| {
+        while bytes.get(at..).and_then(<[u8]>::first_chunk).is_some_and(are_digits) {
+            at += 8;
+        }
         while bytes.get(at).is_some_and(u8::is_ascii_digit) {
             at += 1;
         }

@@ -3,25 +3,64 @@
 use std::ops::Range;
 
 use super::quotes::{self, InnerQuotes, Role};
-use super::{Fault, Place, Read, Reader, Slips, Why};
+use super::{Fault, Place, Read, Reader, Slips, Why, space_end};
+use crate::codec::{escape, plain_end, unescape};
 use crate::decode::tree::{Arena, Node, Token};
 
 impl Reader<'_> {
     #[inline(always)]
     pub(super) fn string(&mut self, start: usize, place: Place) -> Read<usize> {
         let stop = plain_end(self.text.as_bytes(), start + 1);
-        if self.byte(stop) == Some(b'"') && !self.tolerant {
-            return Ok(self.push(Token::Plain, Slips::NONE, start, stop + 1));
+        if self.byte(stop) != Some(b'"') {
+            return self.escaped_string(start, place);
         }
-        self.odd_string(start, place)
+        if self.tolerant && !self.ends_plainly(stop, place) {
+            return self.odd_string(start, place);
+        }
+        Ok(self.push(Token::Plain, Slips::NONE, start, stop + 1))
     }
 
-    /// A string with escapes, or one whose end has to be judged.
+    /// Whether the first quote in a string, which stands `at`, ends it with no need of judgement.
+    #[inline(always)]
+    fn ends_plainly(&self, at: usize, place: Place) -> bool {
+        let bytes = self.text.as_bytes();
+        match (bytes[at - 1], place, self.byte(at + 1)) {
+            // A curly quote and a comma may have ended it before.
+            (b',' | ..=b' ', ..) => false,
+            (_, Place::Key, Some(b':'))
+            | (_, Place::Member, Some(b'}'))
+            | (_, Place::Item, Some(b']')) => true,
+            (_, Place::Item | Place::Member, Some(b',')) => {
+                let next = space_end(bytes, at + 2);
+                let is_key = || {
+                    bytes.get(plain_end(bytes, next + 1)..).is_some_and(|it| it.starts_with(b"\":"))
+                };
+                self.byte(next) == Some(b'"') && (place == Place::Item || is_key())
+            }
+            _ => false,
+        }
+    }
+
+    #[inline(never)]
+    fn escaped_string(&mut self, start: usize, place: Place) -> Read<usize> {
+        let from = self.arena.unescaped.len();
+        match unescape(self.text, start + 1, &mut self.arena.unescaped) {
+            Ok(end) if !self.tolerant || self.ends_plainly(end - 1, place) => {
+                push_escaped(self.arena, from, Slips::NONE, start..end);
+                Ok(end)
+            }
+            _ => {
+                self.arena.unescaped.truncate(from);
+                self.odd_string(start, place)
+            }
+        }
+    }
+
+    /// A string in other quotes, with slips, or whose end has to be judged.
     #[inline(never)]
     pub(super) fn odd_string(&mut self, start: usize, place: Place) -> Read<usize> {
         let text = self.text;
         let opener = text[start..].chars().next().unwrap_or('"');
-        let closers = quotes::closers(opener);
         let first = start + opener.len_utf8();
         if text[first..].chars().take(2).eq([opener; 2]) {
             return self.triple_quoted(start, place);
@@ -31,12 +70,7 @@ impl Reader<'_> {
         let from = self.arena.unescaped.len();
         let (mut at, mut copied) = (first, first);
         let (stop, end) = loop {
-            at = if opener == '"' {
-                plain_end(text.as_bytes(), at)
-            } else {
-                let special = |letter| letter < ' ' || letter == '\\' || closers.contains(&letter);
-                text[at..].find(special).map_or(text.len(), |found| at + found)
-            };
+            at = next_special(text, at, opener);
             let letter = text[at..].chars().next().ok_or_else(|| self.fault(Why::CutOff, at))?;
             let next = at + letter.len_utf8();
             if letter == '\\' {
@@ -97,45 +131,41 @@ impl Reader<'_> {
     }
 
     fn escape(&mut self, at: usize, opener: char, slips: &mut Slips) -> Read<usize> {
-        let known = match self.byte(at + 1) {
-            None => return Err(self.fault(Why::CutOff, at + 1)),
-            Some(same @ (b'"' | b'\\' | b'/')) => Some((char::from(same), 2)),
-            Some(b'\'') if opener == '\'' => Some(('\'', 2)),
-            Some(b'n') => Some(('\n', 2)),
-            Some(b't') => Some(('\t', 2)),
-            Some(b'r') => Some(('\r', 2)),
-            Some(b'b') => Some(('\u{8}', 2)),
-            Some(b'f') => Some(('\u{c}', 2)),
-            Some(b'u') => self.unicode(at)?,
-            Some(_) => None,
-        };
-        let (letter, length) = match known {
-            Some(known) => known,
-            None => {
+        let (letter, length) = match (escape(self.text.as_bytes(), at), self.byte(at + 1)) {
+            (Ok(known), _) => known,
+            (_, None) => return Err(self.fault(Why::CutOff, at + 1)),
+            (_, Some(b'\'')) if opener == '\'' => ('\'', 2),
+            (_, Some(b'u')) if starts_with_code_unit(&self.text[at + 2..]) => {
+                // Half of a surrogate pair.
+                let may_go_on = self.text.len() < at + 12 && !self.text[at..].contains('"');
+                return Err(self.fault(Why::Syntax, if may_go_on { self.text.len() } else { at }));
+            }
+            (_, Some(next)) => {
                 self.allow(at)?;
                 *slips = slips.with(Slips::ESCAPE);
-                if self.byte(at + 1) == Some(b'\'') { ('\'', 2) } else { ('\\', 1) }
+                if next == b'\'' { ('\'', 2) } else { ('\\', 1) }
             }
         };
         self.arena.unescaped.push(letter);
         Ok(at + length)
     }
+}
 
-    /// The character of a `\u` escape and its length; `None` without four hex digits.
-    fn unicode(&self, at: usize) -> Read<Option<(char, usize)>> {
-        let unit = |at: usize| {
-            let digits = self.text.get(at..at + 6)?.strip_prefix("\\u")?;
-            u16::from_str_radix(digits, 16).ok().filter(|_| !digits.starts_with('+'))
-        };
-        let Some(first) = unit(at) else { return Ok(None) };
-        match char::decode_utf16(std::iter::once(first).chain(unit(at + 6))).next() {
-            Some(Ok(letter)) => Ok(Some((letter, 6 * letter.len_utf16()))),
-            _ if self.text.len() < at + 12 && !self.text[at..].contains('"') => {
-                Err(self.fault(Why::CutOff, self.text.len()))
-            }
-            _ => Err(self.fault(Why::Syntax, at)),
-        }
-    }
+fn starts_with_code_unit(text: &str) -> bool {
+    text.as_bytes()
+        .first_chunk::<4>()
+        .is_some_and(|digits| digits.iter().all(u8::is_ascii_hexdigit))
+}
+
+/// The offset of the next backslash, control character or quote that could close `opener`.
+#[inline]
+fn next_special(text: &str, at: usize, opener: char) -> usize {
+    let found = match opener {
+        '"' => return plain_end(text.as_bytes(), at),
+        '\'' => text[at..].bytes().position(|byte| matches!(byte, ..b' ' | b'\\' | b'\'')),
+        _ => text[at..].find(|it| it < ' ' || it == '\\' || quotes::closers(opener).contains(&it)),
+    };
+    found.map_or(text.len(), |found| at + found)
 }
 
 /// Adds a string whose content is the arena's unescaped text from `from` on, and gives its node.
@@ -169,25 +199,4 @@ fn escapes_are_in_doubt(content: &str) -> bool {
     content.contains('\\')
         && (content.contains(['\u{8}', '\u{c}'])
             || has_drive && content.contains(['\n', '\t', '\r']))
-}
-
-/// The offset of the next quote, backslash or control character, looking at eight bytes at a time.
-#[inline(always)]
-pub(in crate::decode) fn plain_end(bytes: &[u8], mut at: usize) -> usize {
-    const ONES: u64 = u64::MAX / 255;
-    while let Some(chunk) = bytes.get(at..).and_then(<[u8]>::first_chunk) {
-        let word = u64::from_le_bytes(*chunk);
-        // Flipping one bit puts the quote just above the control characters.
-        let low = (word ^ (ONES * 2)).wrapping_sub(ONES * 0x21);
-        let backslash = (word ^ (ONES * u64::from(b'\\'))).wrapping_sub(ONES);
-        let found = (low | backslash) & !word & (ONES * 0x80);
-        if found != 0 {
-            return at + found.trailing_zeros() as usize / 8;
-        }
-        at += 8;
-    }
-    while bytes.get(at).is_some_and(|&byte| byte >= b' ' && byte != b'"' && byte != b'\\') {
-        at += 1;
-    }
-    at
 }

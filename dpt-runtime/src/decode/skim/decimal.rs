@@ -1,5 +1,7 @@
 //! The commonest kind of float, read in one pass.
 
+use crate::decode::read::are_digits;
+
 /// Up to 15 digits and their power of ten are exact in an `f64`, so one division rounds rightly.
 const POWERS: [f64; 15] =
     [1e0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14];
@@ -18,6 +20,10 @@ pub(super) fn short_decimal(bytes: &[u8]) -> Option<(f64, usize)> {
     let sign = usize::from(bytes.first() == Some(&b'-'));
     let point = take_digits(sign);
     if bytes.get(point) != Some(&b'.') {
+        return None;
+    }
+    // A float at full precision is not worth starting on.
+    if bytes[point + 1..].first_chunk().is_some_and(are_digits) {
         return None;
     }
     let end = take_digits(point + 1);

@@ -39,6 +39,13 @@ impl<'a> Table<'a> {
     pub fn names(self, id: ShapeId) -> &'a [Key] {
         &self.0[id.0 as usize]
     }
+
+    /// The index of the name that stands `at`, and the offset after it.
+    #[inline]
+    pub fn find(self, id: ShapeId, bytes: &[u8], at: usize) -> Option<(usize, usize)> {
+        let mut names = self.names(id).iter().enumerate();
+        names.find_map(|(index, name)| Some((index, name.take(bytes, at)?)))
+    }
 }
 
 impl Key {
