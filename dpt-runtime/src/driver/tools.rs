@@ -29,17 +29,17 @@ pub(super) async fn answer_all(
         sink.flush().await;
     }
     let context = &run.context();
-    let running: FuturesUnordered<_> = calls
-        .into_iter()
-        .enumerate()
-        .map(|(index, call)| {
-            answer(run, call, context).map(move |result| Ok::<_, Error>((index, result?)))
-        })
-        .collect();
-    let mut results: Vec<_> = running.try_collect().await?;
-    results.sort_unstable_by_key(|(index, _)| *index);
+    let mut results = vec![None; calls.len()];
+    let mut running: FuturesUnordered<_> =
+        (calls.into_iter().zip(&mut results))
+            .map(|(call, slot)| async move {
+                answer(run, call, context).await.map(|it| *slot = Some(it))
+            })
+            .collect();
+    while running.try_next().await?.is_some() {}
+    drop(running);
 
-    let results: Vec<_> = results.into_iter().map(|(_, result)| result).collect();
+    let results: Vec<_> = results.into_iter().flatten().collect();
     if let Some(sink) = sink {
         results.iter().for_each(|result| sink.tool_result(result));
         sink.flush().await;

@@ -1,5 +1,8 @@
 //! An answer's way to a verdict, and the re-ask that follows a bad one.
 
+use std::collections::HashSet;
+use std::sync::Arc;
+
 use super::plan::lowered_or_standard;
 use super::{AttemptOutcome, Body, Mending, Phase, Record, Run, feedback};
 use crate::decode::{Decoded, Patch, Reading, Rejection};
@@ -53,10 +56,8 @@ impl Run {
             Some(body) => body.clone(),
             None => Body::Joined(self.blocks.iter().map(Body::as_str).collect()),
         };
-        let mut seen = std::collections::BTreeSet::new();
-        self.record
-            .citations
-            .retain(|citation| seen.insert((citation.url.clone(), citation.text.clone())));
+        let mut seen = HashSet::new();
+        self.record.citations.retain(|it| seen.insert(format!("{:?}", (&it.url, &it.text))));
         let lowering = self.plan.lowering();
         (
             value,
@@ -146,7 +147,7 @@ impl Run {
         let mut offer = super::Offer::from(lowered);
         if *mode == Mode::Tool {
             // The instructions name the answer tool, so it keeps its name.
-            std::sync::Arc::make_mut(&mut offer.wire).name.clone_from(&whole.wire.name);
+            Arc::make_mut(&mut offer.wire).name.clone_from(&whole.wire.name);
         }
         Some(Mending { offer, patch, in_prompt, problems: problems.to_vec() })
     }

@@ -1,5 +1,7 @@
 //! What a response means for the run.
 
+use std::collections::HashSet;
+
 use super::{AttemptOutcome, Body, Phase, Run, Step, feedback};
 use crate::decode::{self, Rejection};
 use crate::excerpt::{clip, one_line};
@@ -172,7 +174,7 @@ fn separate_thinking(parts: &mut Vec<Part>) {
 
 /// Gives an id to each call that has none, or the same as one before it.
 fn name_calls(parts: &mut [Part], turn: usize) {
-    let mut taken = std::collections::BTreeSet::new();
+    let mut taken = HashSet::new();
     for (index, part) in parts.iter_mut().enumerate() {
         if let Part::ToolCall(call) = part
             && (call.id.is_empty() || !taken.insert(call.id.clone()))

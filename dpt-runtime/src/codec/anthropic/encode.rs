@@ -1,6 +1,6 @@
 //! Writes a Messages request.
 
-use std::collections::BTreeSet;
+use std::collections::HashSet;
 
 use crate::codec::history::{Entry, Item, turns};
 use crate::codec::json::{Writer, object_or_empty};
@@ -114,11 +114,13 @@ fn tools(out: &mut Writer, draft: &Draft<'_>) {
 
 /// Declares the tools that the conversation called, without offering them.
 fn past_tools(out: &mut Writer, entries: &[Entry<'_>]) {
-    let names: BTreeSet<&str> = (entries.iter())
+    let mut seen = HashSet::new();
+    let names: Vec<&str> = (entries.iter())
         .filter_map(|entry| match &entry.item {
             Item::Result { name, .. } => Some(name.as_ref()),
             _ => None,
         })
+        .filter(|name| seen.insert(*name))
         .collect();
     if names.is_empty() {
         return;
