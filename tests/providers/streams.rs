@@ -83,3 +83,27 @@ async fn a_server_that_ignores_the_wish_for_a_stream_is_understood() {
         assert_eq!(texts(&response), ["all at once"], "{wire:?}");
     }
 }
+
+#[tokio::test]
+async fn a_chat_chunk_that_is_like_the_last_still_gives_all_that_it_holds() {
+    let chunk = |deltas: Value| {
+        let choices = deltas.as_array().unwrap().iter().map(|delta| json!({"delta": delta}));
+        json!({"choices": choices.collect::<Value>()})
+    };
+    let call = |text| json!({"function": {"name": "f", "arguments": text}});
+    let response = stream(
+        Wire::Chat,
+        json!([
+            chunk(json!([{"content": "a"}, {"content": "b"}])),
+            chunk(json!([{"content": "a"}, {"content": "c"}])),
+            chunk(json!([{"content": "d", "reasoning": "1"}])),
+            chunk(json!([{"content": "e", "reasoning": "1"}])),
+            chunk(json!([{"tool_calls": [call("{}")]}])),
+            chunk(json!([{"tool_calls": [call("[]")]}])),
+            {"choices": [{"delta": {}, "finish_reason": "tool_calls"}]},
+        ]),
+    )
+    .await;
+    assert_eq!((&*response.streamed_text, &*response.streamed_reasoning), ("abacde", "11"));
+    assert_eq!(calls(&response.outcome.unwrap()).len(), 2);
+}

@@ -72,11 +72,13 @@ impl<'a> Decoder<'a> {
     }
 
     /// Reads the data of one event.
+    #[inline]
     pub fn event(&mut self, data: &str, sink: &Sink) -> Result<Flow, Fault> {
-        if data.trim_ascii_start().is_empty() {
-            return Ok(Flow::More);
+        match data.trim_ascii() {
+            "" => Ok(Flow::More),
+            "[DONE]" => Ok(Flow::Done),
+            data => self.state.event(data, sink),
         }
-        self.state.event(data, sink)
     }
 
     /// What has been paid for so far.

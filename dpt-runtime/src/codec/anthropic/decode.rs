@@ -7,7 +7,7 @@ use std::mem::take;
 use super::block::{Block, Kind};
 use crate::Usage;
 use crate::codec::decoder::{Decode, Decoded, Fault, Flow};
-use crate::codec::json::{Cursor, Read, Writer};
+use crate::codec::json::{Cursor, Read, Stencil, Writer};
 use crate::model::{Delta, Finish, Response, Sink};
 
 #[derive(Default)]
@@ -26,6 +26,20 @@ pub(in crate::codec) struct State {
     model: Option<String>,
     failed: bool,
     ended: bool,
+    /// With the place of a block in `blocks`.
+    stencil: Stencil<(usize, Growth)>,
+}
+
+/// The type of a delta.
+#[derive(Clone, Copy, Default)]
+enum Growth {
+    Text,
+    Thinking,
+    Input,
+    Signature,
+    Citation,
+    #[default]
+    Other,
 }
 
 #[derive(Default)]
@@ -33,7 +47,7 @@ struct Event<'a> {
     kind: Cow<'a, str>,
     index: u64,
     block: Option<Box<Block>>,
-    delta_kind: Cow<'a, str>,
+    growth: Growth,
     /// Whichever text the delta carries.
     piece: Cow<'a, str>,
 }
@@ -49,8 +63,9 @@ impl Decode for State {
     }
 
     fn event(&mut self, data: &str, sink: &Sink) -> Result<Flow, Fault> {
-        if data == "[DONE]" {
-            return Ok(Flow::Done);
+        if let Some((slot, piece)) = self.stencil.read(data) {
+            self.grow(slot, &piece, sink);
+            return Ok(Flow::More);
         }
         let mut event = Event::default();
         Cursor::document(data, |value, key| {
@@ -67,7 +82,11 @@ impl Decode for State {
         })?;
         let failed = take(&mut self.failed);
         match &*event.kind {
-            "content_block_delta" => self.grow(&event, sink)?,
+            "content_block_delta" => {
+                let place = *self.places.get(&event.index).ok_or("a delta belongs to no block")?;
+                self.stencil.cut(data, &event.piece, (place, event.growth));
+                self.grow((place, event.growth), &event.piece, sink);
+            }
             "content_block_start" => {
                 self.start(
                     event.index,
@@ -138,7 +157,16 @@ impl State {
         event: &mut Event<'a>,
     ) -> Read {
         match key {
-            "type" => event.delta_kind = value.text()?,
+            "type" => {
+                event.growth = match &*value.text()? {
+                    "text_delta" => Growth::Text,
+                    "thinking_delta" => Growth::Thinking,
+                    "input_json_delta" => Growth::Input,
+                    "signature_delta" => Growth::Signature,
+                    "citations_delta" => Growth::Citation,
+                    _ => Growth::Other,
+                }
+            }
             "text" | "partial_json" | "thinking" | "signature" => event.piece = value.text()?,
             "citation" => event.piece = value.raw()?.into(),
             "stop_reason" | "stop_details" => self.field(value, key)?,
@@ -167,32 +195,28 @@ impl State {
         self.blocks.push(block);
     }
 
-    fn grow(&mut self, event: &Event<'_>, sink: &Sink) -> Read {
-        let place = self.places.get(&event.index).ok_or("a delta belongs to no block")?;
-        let (block, text) = (&mut self.blocks[*place], &*event.piece);
+    fn grow(&mut self, (place, growth): (usize, Growth), text: &str, sink: &Sink) {
+        let block = &mut self.blocks[place];
         block.grown = true;
-        match (&*event.delta_kind, block.kind) {
-            ("text_delta", Kind::Text) => {
+        match (growth, block.kind) {
+            (Growth::Text, Kind::Text) => {
                 block.text.push_str(text);
                 sink.push(Delta::Text(text));
             }
-            ("thinking_delta", Kind::Thinking) => {
+            (Growth::Thinking, Kind::Thinking) => {
                 block.text.push_str(text);
                 sink.push(Delta::Reasoning(text));
             }
-            ("input_json_delta", kind) => {
+            (Growth::Input, kind) => {
                 block.streamed.push_str(text);
                 if kind == Kind::Call {
                     sink.push(Delta::Arguments { index: block.place, text });
                 }
             }
-            ("signature_delta", _) => block.signature.push_str(text),
-            ("citations_delta", _) if text.starts_with('{') => {
-                block.citations.push(text.to_owned())
-            }
+            (Growth::Signature, _) => block.signature.push_str(text),
+            (Growth::Citation, _) if text.starts_with('{') => block.citations.push(text.to_owned()),
             _ => {}
         }
-        Ok(())
     }
 
     fn reason(&mut self) -> Finish {

@@ -1,13 +1,14 @@
 //! Folds a completion, or the chunks of a stream, into a response.
 
+use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::mem::take;
 
 use serde_json::{Map, Value};
 
-use super::chunk::{Choice, Fragment, Rest};
+use super::chunk::{Choice, Fragment, Rest, Slot};
 use crate::codec::decoder::{Decode, Decoded, Fault, Flow, append};
-use crate::codec::json::{Cursor, Writer};
+use crate::codec::json::{Cursor, Stencil, Writer};
 use crate::codec::openai::read_usage;
 use crate::model::{Delta, Finish, Response, Sink};
 use crate::{Citation, Part, ToolCall, Usage};
@@ -26,6 +27,7 @@ pub(in crate::codec) struct State {
     finish: Option<String>,
     usage: Usage,
     model: Option<String>,
+    stencil: Stencil<Slot>,
 }
 
 impl Decode for State {
@@ -39,8 +41,9 @@ impl Decode for State {
     }
 
     fn event(&mut self, data: &str, sink: &Sink) -> Result<Flow, Fault> {
-        if data.trim_ascii() == "[DONE]" {
-            return Ok(Flow::Done);
+        if let Some((slot, piece)) = self.stencil.read(data) {
+            self.grow(slot, piece, Some(sink));
+            return Ok(Flow::More);
         }
         self.read(data, Some(sink))?;
         Ok(Flow::More)
@@ -77,15 +80,18 @@ impl Decode for State {
 impl State {
     /// Reads a completion or a chunk, and says whether its first choice held a message.
     fn read(&mut self, json: &str, sink: Option<&Sink>) -> Result<bool, Fault> {
-        let (mut failed, mut has_message, mut chosen) = (false, false, false);
+        let (mut failed, mut has_message, mut pieces) = (false, false, 0);
         Cursor::document(json, |value, key| {
             match key {
                 "choices" => value.array(|item| {
                     let mut choice = Choice::default();
                     choice.read(item)?;
-                    if choice.index == 0 && !chosen {
-                        // A chunk may hold several pieces of one choice; a completion holds it once.
-                        chosen = sink.is_none();
+                    // A chunk may hold several pieces of one choice; a completion holds it once.
+                    if choice.index == 0 && (pieces == 0 || sink.is_some()) {
+                        pieces += 1;
+                        if let Some((slot, piece)) = sink.and_then(|_| choice.sole_piece()) {
+                            self.stencil.cut(json, piece, slot);
+                        }
                         failed |= choice.failed || choice.finish == "error";
                         has_message = choice.has_message;
                         self.add(choice, sink);
@@ -103,6 +109,9 @@ impl State {
             }
             Ok(())
         })?;
+        if pieces > 1 {
+            self.stencil.discard();
+        }
         if failed { Err(Fault::Reported(json.to_owned())) } else { Ok(has_message) }
     }
 
@@ -110,10 +119,7 @@ impl State {
         if let Some(rest) = &mut choice.rest {
             self.add_reasoning(rest, sink);
         }
-        if let Some(sink) = sink {
-            sink.push(Delta::Text(&choice.text));
-        }
-        append(&mut self.text, choice.text);
+        self.grow(Slot::Text, choice.text, sink);
         if let Some(mut rest) = choice.rest {
             self.refusal.push_str(&rest.refusal);
             self.citations.append(&mut rest.citations);
@@ -122,6 +128,21 @@ impl State {
         if !choice.finish.is_empty() {
             self.finish = Some(choice.finish.into_owned());
         }
+    }
+
+    fn grow(&mut self, slot: Slot, piece: Cow<'_, str>, sink: Option<&Sink>) {
+        let (text, delta) = match slot {
+            Slot::Text => (&mut self.text, Delta::Text(&piece)),
+            Slot::Reasoning => (&mut self.reasoning, Delta::Reasoning(&piece)),
+            Slot::Arguments { index } => {
+                let fragment = Fragment { index, arguments: piece, ..Fragment::default() };
+                return self.add_call(fragment, sink);
+            }
+        };
+        if let Some(sink) = sink {
+            sink.push(delta);
+        }
+        append(text, piece);
     }
 
     fn add_reasoning(&mut self, rest: &mut Rest<'_>, sink: Option<&Sink>) {
@@ -135,10 +156,7 @@ impl State {
                 _ => self.details.push(detail),
             }
         }
-        if let Some(sink) = sink {
-            sink.push(Delta::Reasoning(&rest.reasoning));
-        }
-        append(&mut self.reasoning, take(&mut rest.reasoning));
+        self.grow(Slot::Reasoning, take(&mut rest.reasoning), sink);
         self.echo_reasoning |= rest.echo_reasoning;
     }
 

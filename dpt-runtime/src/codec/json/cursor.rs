@@ -23,9 +23,13 @@ pub(crate) struct Cursor<'a> {
 }
 
 impl<'a> Cursor<'a> {
+    pub(super) fn new(text: &'a str) -> Self {
+        Self { text, at: 0, depth: 0 }
+    }
+
     /// Visits the members of `text`, which must be one object.
     pub fn document(text: &'a str, visit: impl FnMut(&mut Self, &str) -> Read) -> Read {
-        let mut cursor = Self { text, at: 0, depth: 0 };
+        let mut cursor = Self::new(text);
         if cursor.skip_space() != Some(b'{') {
             return Err("it is not a JSON object");
         }
@@ -35,12 +39,20 @@ impl<'a> Cursor<'a> {
 
     /// Visits the values of `text`, which is the inside of a list.
     pub fn items(text: &'a str, mut visit: impl FnMut(&mut Self) -> Read) -> Read {
-        let mut cursor = Self { text, at: 0, depth: 0 };
+        let mut cursor = Self::new(text);
         while cursor.skip_space().is_some() {
             cursor.offer(&mut visit)?;
             cursor.at += usize::from(cursor.skip_space() == Some(b','));
         }
         Ok(())
+    }
+
+    /// Goes past `known`, if that is what comes next, and gives the rest.
+    #[inline]
+    pub(super) fn pass(&mut self, known: &[u8]) -> Option<&'a [u8]> {
+        let rest = self.text.as_bytes()[self.at..].strip_prefix(known)?;
+        self.at += known.len();
+        Some(rest)
     }
 
     /// The first byte of the value, which tells its type.

@@ -6,11 +6,13 @@
 
 mod cursor;
 mod merge;
+mod stencil;
 mod strings;
 mod writer;
 
 pub(crate) use cursor::{Cursor, Read};
 pub(super) use merge::merged;
+pub(super) use stencil::Stencil;
 pub(crate) use strings::{escape, plain_end, unescape};
 pub(super) use writer::Writer;
 

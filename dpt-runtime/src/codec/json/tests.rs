@@ -1,6 +1,6 @@
 use serde_json::{Value, json};
 
-use super::{Cursor, Read, Writer, is_object, merged};
+use super::{Cursor, Read, Stencil, Writer, is_object, merged};
 
 /// Reads every value through the cursor, as the codecs read some.
 fn read(cursor: &mut Cursor<'_>) -> Read<Value> {
@@ -29,22 +29,26 @@ fn read_document(text: &str) -> Option<Value> {
 const SAMPLE: &str = r#" {"a\"b": ["K\u00f6ln \ud83d\ude00 東京\\\/\b\f\n\r\t and a long plain run",
     -0.5e+3, 10, 0, true, false, null, {}, []], "": {"x" : "{\"y\":\"z\"}"}} "#;
 
+fn damaged(text: &str, random: &mut fastrand::Rng) -> String {
+    let alphabet: Vec<char> = "\"\\{}[],:u0d8e-+. \n\0é".chars().collect();
+    let mut text: Vec<char> = text.chars().collect();
+    for _ in 0..random.usize(1..3) {
+        let (at, new) = (random.usize(..text.len()), alphabet[random.usize(..alphabet.len())]);
+        match random.u8(..3) {
+            0 => text[at] = new,
+            1 => text.insert(at, new),
+            _ => _ = text.remove(at),
+        }
+    }
+    String::from_iter(text)
+}
+
 #[test]
 fn agrees_with_serde_json_on_damaged_documents() {
     assert_eq!(read_document(SAMPLE), Some(serde_json::from_str(SAMPLE).unwrap()));
     let mut random = fastrand::Rng::with_seed(7);
-    let alphabet: Vec<char> = "\"\\{}[],:u0d8e-+. \n\0é".chars().collect();
     for _ in 0..20_000 {
-        let mut text: Vec<char> = SAMPLE.chars().collect();
-        for _ in 0..random.usize(1..3) {
-            let (at, new) = (random.usize(..text.len()), alphabet[random.usize(..alphabet.len())]);
-            match random.u8(..3) {
-                0 => text[at] = new,
-                1 => text.insert(at, new),
-                _ => _ = text.remove(at),
-            }
-        }
-        let text = String::from_iter(text);
+        let text = damaged(SAMPLE, &mut random);
         assert_eq!(read_document(&text), serde_json::from_str(&text).ok(), "{text}");
     }
 }
@@ -111,4 +115,39 @@ fn merging_keeps_the_order_of_what_it_leaves() {
         merged,
         r#"{"z":{"schema":{"b":1.0,"a":2},"new":true},"list":[2],"n":{"k":1},"a":0}"#
     );
+}
+
+const EVENT: &str = r#"{"obfuscation":"a","delta":{"obfuscation":"b","text":"one","é":[0]},"sequence_number":9,"index":1  }"#;
+
+fn stencil() -> Stencil<()> {
+    let (mut stencil, at) = (Stencil::default(), EVENT.find("one").unwrap());
+    stencil.cut(EVENT, &EVENT[at..at + 3], ());
+    stencil
+}
+
+#[test]
+fn a_stencil_fits_an_event_with_another_piece_and_other_noise() {
+    let event = r#"{"obfuscation":"xy","delta":{"obfuscation":"b","text":"\"2\n","é":[0]},"sequence_number":10,"index":1}"#;
+    let mut stencil = stencil();
+    assert_eq!(stencil.read(event).unwrap().1, "\"2\n");
+    assert_eq!(stencil.read(EVENT).unwrap().1, "one");
+    assert!(stencil.read("{}").is_none() && stencil.read(EVENT).is_none());
+}
+
+#[test]
+fn a_stencil_fits_no_event_that_differs_in_anything_else() {
+    let without_holes = |text: &str| {
+        let mut event: Value = serde_json::from_str(text).unwrap();
+        (event["obfuscation"], event["sequence_number"]) = Default::default();
+        (event["delta"]["text"].take(), event)
+    };
+    let (mut random, mut fits) = (fastrand::Rng::with_seed(5), 0);
+    for _ in 0..20_000 {
+        let text = damaged(EVENT, &mut random);
+        if let Some(((), piece)) = stencil().read(&text) {
+            assert_eq!(without_holes(&text), (piece.into(), without_holes(EVENT).1), "{text}");
+            fits += 1;
+        }
+    }
+    assert!(fits > 100, "{fits}");
 }

@@ -7,7 +7,7 @@ use std::mem::take;
 use super::output::{Item, Kind, settle};
 use crate::Usage;
 use crate::codec::decoder::{Decode, Decoded, Fault, Flow};
-use crate::codec::json::{Cursor, Read};
+use crate::codec::json::{Cursor, Read, Stencil};
 use crate::codec::openai::read_usage;
 use crate::model::{Delta, Finish, Sink};
 
@@ -26,6 +26,15 @@ pub(in crate::codec) struct State {
     places: BTreeMap<u64, usize>,
     usage: Usage,
     decoded: Option<Decoded>,
+    stencil: Stencil<Slot>,
+}
+
+/// What a delta adds to.
+#[derive(Clone, Copy)]
+enum Slot {
+    Text { output_index: Option<u64>, content_index: u64 },
+    Reasoning,
+    Arguments { output_index: Option<u64> },
 }
 
 /// A response object.
@@ -60,30 +69,29 @@ impl Decode for State {
     }
 
     fn event(&mut self, data: &str, sink: &Sink) -> Result<Flow, Fault> {
-        if data == "[DONE]" {
-            return Ok(Flow::Done);
+        if let Some((slot, piece)) = self.stencil.read(data) {
+            self.grow(slot, &piece, sink);
+            return Ok(Flow::More);
         }
         let mut event = Event::default();
         Cursor::document(data, |value, key| event.field(value, key, &mut self.usage))?;
+        let Event { output_index, content_index, .. } = event;
+        let mut delta = |slot| {
+            self.stencil.cut(data, &event.delta, slot);
+            self.grow(slot, &event.delta, sink);
+        };
         match event.kind.strip_prefix("response.").unwrap_or(&event.kind) {
-            "output_text.delta" => self.text_delta(&event, sink),
-            "reasoning_summary_text.delta" | "reasoning_text.delta" => {
-                sink.push(Delta::Reasoning(&event.delta));
-            }
-            "function_call_arguments.delta" => {
-                if let Some(index) = self.place_of(event.output_index) {
-                    self.calls[index] |= !event.delta.is_empty();
-                    sink.push(Delta::Arguments { index, text: &event.delta });
-                }
-            }
+            "output_text.delta" => delta(Slot::Text { output_index, content_index }),
+            "reasoning_summary_text.delta" | "reasoning_text.delta" => delta(Slot::Reasoning),
+            "function_call_arguments.delta" => delta(Slot::Arguments { output_index }),
             "output_item.added" => {
                 if let Some((item, _)) = event.item.as_deref() {
-                    self.open(item, event.output_index, sink);
+                    self.open(item, output_index, sink);
                 }
             }
             "output_item.done" => {
                 if let Some((item, raw)) = event.item.map(|item| *item) {
-                    self.close(&item, event.output_index, sink);
+                    self.close(&item, output_index, sink);
                     self.done.push((item, raw.into_owned().into()));
                 }
             }
@@ -113,16 +121,25 @@ impl Decode for State {
 }
 
 impl State {
-    fn text_delta(&mut self, event: &Event<'_>, sink: &Sink) {
-        if self.in_commentary {
-            return;
+    fn grow(&mut self, slot: Slot, piece: &str, sink: &Sink) {
+        match slot {
+            Slot::Text { .. } if self.in_commentary => {}
+            Slot::Text { output_index, content_index } => {
+                let block = (output_index, content_index);
+                if self.block.replace(block).is_some_and(|last| last != block) {
+                    sink.push(Delta::NewText);
+                }
+                sink.push(Delta::Text(piece));
+                self.text.push_str(piece);
+            }
+            Slot::Reasoning => sink.push(Delta::Reasoning(piece)),
+            Slot::Arguments { output_index } => {
+                if let Some(index) = self.place_of(output_index) {
+                    self.calls[index] |= !piece.is_empty();
+                    sink.push(Delta::Arguments { index, text: piece });
+                }
+            }
         }
-        let block = (event.output_index, event.content_index);
-        if self.block.replace(block).is_some_and(|last| last != block) {
-            sink.push(Delta::NewText);
-        }
-        sink.push(Delta::Text(&event.delta));
-        self.text.push_str(&event.delta);
     }
 
     fn place_of(&self, output_index: Option<u64>) -> Option<usize> {
