@@ -11,6 +11,7 @@ mod events;
 mod failure;
 mod redact;
 mod silence;
+mod spelling;
 mod utf8;
 mod veil;
 mod wait;

@@ -1,18 +1,14 @@
 //! Keeps out of a live stream a secret that is spelt over several deltas.
 
-use std::collections::BTreeMap;
-use std::mem::replace;
-
-use super::redact::{MASK, Secrets, Spelt};
+use super::redact::{MASK, Secrets};
+use super::spelling::Spelt;
 use crate::model::Delta;
 
 #[derive(Debug)]
 pub(crate) struct Veil {
     secrets: Secrets,
-    channel: Channel,
-    tail: Tail,
-    /// The tails of the other channels, which may yet go on.
-    parked: BTreeMap<Channel, Tail>,
+    /// One for each channel: the reasoning, the text, and then the arguments of each call.
+    tails: Vec<Tail>,
 }
 
 /// The end of a channel's text, from where it starts like a secret.
@@ -23,62 +19,47 @@ struct Tail {
     shown: usize,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Channel {
-    Reasoning,
-    Text,
-    Arguments(usize),
-}
-
-impl Channel {
-    fn delta(self, text: &str) -> Delta<'_> {
-        match self {
-            Self::Text => Delta::Text(text),
-            Self::Reasoning => Delta::Reasoning(text),
-            Self::Arguments(index) => Delta::Arguments { index, text },
-        }
-    }
-}
-
 impl Veil {
     pub(super) fn new(secrets: Secrets) -> Self {
-        Self { secrets, channel: Channel::Text, tail: Tail::default(), parked: BTreeMap::new() }
+        Self { secrets, tails: Vec::new() }
     }
 
     /// Shows as much of `delta` as is safe, and holds back the rest.
     #[inline]
     pub fn pass(&mut self, delta: Delta<'_>, mut show: impl FnMut(Delta<'_>)) {
         let (channel, text) = match delta {
-            Delta::Text("") | Delta::Reasoning("") | Delta::Arguments { text: "", .. } => return,
-            Delta::Text(text) => (Channel::Text, text),
-            Delta::Reasoning(text) => (Channel::Reasoning, text),
-            Delta::Arguments { index, text } => (Channel::Arguments(index), text),
+            Delta::Reasoning(text) => (0, text),
+            Delta::Text(text) => (1, text),
+            Delta::Arguments { index, text } => (2 + index, text),
             Delta::NewText => return show(delta),
             Delta::ToolCall { index, name } => {
                 let name = self.secrets.hide_in_answer(name.to_owned());
                 return show(Delta::ToolCall { index, name: &name });
             }
         };
-        if channel != self.channel {
-            self.switch_to(channel);
+        if channel >= self.tails.len() {
+            self.tails.resize_with(channel + 1, Tail::default);
         }
-        if self.tail.text.is_empty() && !self.secrets.may_start_in(text) {
+        let tail = &mut self.tails[channel];
+        if tail.text.is_empty() && !self.secrets.may_start_in(text) {
             return show(delta);
         }
-        self.tail.grow(text, &self.secrets, &mut |text| show(channel.delta(text)));
+        tail.grow(text, &self.secrets, &mut |text| show(delta_in(channel, text)));
     }
 
     /// Shows what was held back, since its text has ended without becoming a secret.
-    pub fn release(mut self, mut show: impl FnMut(Delta<'_>)) {
-        self.parked.insert(self.channel, self.tail);
-        for (channel, Tail { text, shown }) in self.parked {
-            show(channel.delta(&text[shown..]));
+    pub fn release(self, mut show: impl FnMut(Delta<'_>)) {
+        for (channel, Tail { text, shown }) in self.tails.iter().enumerate() {
+            show(delta_in(channel, &text[*shown..]));
         }
     }
+}
 
-    fn switch_to(&mut self, channel: Channel) {
-        let tail = replace(&mut self.tail, self.parked.remove(&channel).unwrap_or_default());
-        self.parked.insert(replace(&mut self.channel, channel), tail);
+fn delta_in(channel: usize, text: &str) -> Delta<'_> {
+    match channel {
+        0 => Delta::Reasoning(text),
+        1 => Delta::Text(text),
+        _ => Delta::Arguments { index: channel - 2, text },
     }
 }
 
