@@ -94,6 +94,14 @@ async fn an_ask_has_an_hour_by_default() {
     assert_eq!(error.kind(), ErrorKind::Timeout);
 }
 
+#[tokio::test(start_paused = true)]
+async fn an_ask_that_moves_to_another_task_keeps_its_deadline() {
+    let agent = Agent::new(Scripted::new().text(OSLO).delay(Duration::from_secs(7200))).unwrap();
+    let mut asking = agent.ask::<City>("Which city?").into_future();
+    assert!(futures_util::FutureExt::now_or_never(&mut asking).is_none());
+    assert_eq!(tokio::spawn(asking).await.unwrap().unwrap_err().kind(), ErrorKind::Timeout);
+}
+
 #[tokio::test]
 async fn a_silent_server_has_a_quarter_of_an_hour_by_default() {
     let server = Server::start([Reply::raw("").stall()]).await;

@@ -77,6 +77,15 @@ async fn a_stalled_stream_times_out() {
 }
 
 #[tokio::test]
+async fn a_stream_may_outlast_its_idle_time_out_while_it_goes_on() {
+    let slow = Wire::Chat.stream(&["a"; 15]).pause(Duration::from_millis(100));
+    let server = Server::start([slow]).await;
+    let agent = Agent::builder(Wire::Chat.model()).base_url(Wire::Chat.base_url(&server));
+    let agent = agent.idle_timeout(Duration::from_secs(1)).build().unwrap();
+    assert_eq!(agent.ask::<String>("Go.").stream().finish().await.unwrap().output.len(), 15);
+}
+
+#[tokio::test]
 async fn dropping_the_stream_closes_the_connection() {
     for wire in Wire::ALL {
         let (server, mut stream) = served(wire, Reply::sse(unfinished(wire)).stall()).await;

@@ -178,3 +178,53 @@ async fn a_comment_after_a_number_is_no_part_of_it() {
     let (items, error) = drained::<Vec<u8>>(script(&["[1, // one\n2 // two\n]"])).await;
     assert_eq!((items, error.map(|error| error.to_string())), (vec![1, 2], None));
 }
+
+#[tokio::test]
+async fn a_group_of_digits_is_never_given_as_an_item() {
+    for text in ["[1,250, 2,500]", r#"{"data": [1,250,000, 7]}"#, "[\n1,250,\n2,500\n]"] {
+        let (given, error) = drained::<Vec<u32>>(script(&[text, "[1250, 2500]"])).await;
+        assert_eq!((given, error.is_none()), (vec![1250, 2500], true), "{text}");
+    }
+    let (given, error) = drained::<Vec<f64>>(script(&["[7.5, 1,5, 2,5]"])).await;
+    assert_eq!((given, error.unwrap().kind()), (vec![7.5], ErrorKind::Invalid));
+}
+
+#[tokio::test]
+async fn a_citation_is_never_given_as_an_item() {
+    for text in [
+        "[1]\nis my source.\n{\"data\": [4, 5]}",
+        "As in\n[1]\nthey are:\n{\"data\": [4, 5]}",
+        "See\n[1, 2] for why.\n{\"data\": [4, 5]}",
+    ] {
+        let (given, error) = drained::<Vec<u8>>(script(&[text])).await;
+        assert_eq!((given, error.is_none()), (vec![4, 5], true), "{text}");
+    }
+}
+
+#[tokio::test]
+async fn numbers_wait_only_while_they_are_in_doubt() {
+    for (text, early) in [
+        ("[1, 2, 3", &[1, 2][..]),
+        ("[1,2,3,", &[1, 2, 3]),
+        ("[1000,", &[]),
+        (r#"{"data": [1000,"#, &[1000]),
+        (r#"{"data": [1]"#, &[1]),
+        ("They are:\n```json\n[1, 2", &[1]),
+        ("[100,200,300,", &[]),
+        ("[100,200,300,4,", &[100, 200, 300, 4]),
+        (&format!("[{}", "100,".repeat(9)), &[100; 9]),
+    ] {
+        let model = script(&[text]).interrupted(Error::new(ErrorKind::Transport, "gone"));
+        assert_eq!(drained::<Vec<u32>>(model).await.0, early, "{text}");
+    }
+}
+
+#[tokio::test]
+async fn numbers_that_waited_come_once_and_in_order() {
+    let (given, error) = drained::<BTreeSet<u32>>(script(&["[900,\n300,100,\n5,7]"])).await;
+    assert_eq!((given, error.is_none()), (vec![900, 300, 100, 5, 7], true));
+    for text in ["[100,200]", "Here:\n[100, 200]"] {
+        let (given, error) = drained::<Vec<u32>>(script(&[text])).await;
+        assert_eq!((given, error.is_none()), (vec![100, 200], true), "{text}");
+    }
+}

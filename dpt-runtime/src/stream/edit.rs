@@ -17,6 +17,9 @@ pub(super) trait Target {
     /// All edits so far no longer hold.
     fn retract(&mut self);
 
+    /// Something about how the answer is written.
+    fn mark(&mut self, _mark: Mark) {}
+
     /// A request starts afresh. The response before it may have been `cut_off` inside the answer.
     fn ask_again(&mut self, _cut_off: bool) {}
 
@@ -30,6 +33,17 @@ pub(super) trait Target {
     fn tool_call(&mut self, _call: ToolCall) {}
 
     fn tool_result(&mut self, _result: ToolResult) {}
+}
+
+/// How the answer is written, where that bears on what its values mean.
+#[derive(Clone, Copy)]
+pub(super) enum Mark {
+    /// It starts as a list of numbers with no object around it, perhaps after other words.
+    BareNumbers { in_prose: bool },
+    /// Another value starts, with or without space after the last.
+    Value { is_tight: bool },
+    /// A list or an object ends.
+    Close,
 }
 
 /// One step down into a partial: the index of a field or a variant, or one of the two below.

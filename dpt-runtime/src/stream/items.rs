@@ -3,16 +3,14 @@
 use std::collections::{BTreeSet, HashSet, VecDeque};
 use std::fmt;
 use std::future::poll_fn;
-use std::hash::{BuildHasher, RandomState};
 use std::pin::Pin;
 use std::task::{Context, Poll, ready};
 
 use futures_util::Stream;
-use serde_json::Value;
 
-use super::edit::{Edit, Name, Op, Step, Target, Whole};
 use super::feed::{Feed, Progress};
-use crate::{Error, ErrorKind, Problem, Reply, ResponseSchema, Result, Typed, Usage};
+use super::gatherer::Gatherer;
+use crate::{Reply, ResponseSchema, Result, Typed, Usage};
 
 /// A list or a set, whose items can be streamed.
 #[diagnostic::on_unimplemented(
@@ -54,15 +52,7 @@ pub struct Items<L: List, D = String> {
 
 impl<L: List, D> Items<L, D> {
     pub(super) fn new(feed: Feed<L, D>) -> Self {
-        let gatherer = Gatherer {
-            ready: VecDeque::new(),
-            given: Tally::default(),
-            distinct: L::IS_SET.then(HashSet::new),
-            hasher: RandomState::new(),
-            halted: false,
-            fault: None,
-        };
-        Self { feed, gatherer, usage: None }
+        Self { feed, gatherer: Gatherer::new(L::IS_SET), usage: None }
     }
 
     /// The next item, or `None` after the last item or an error.
@@ -75,24 +65,17 @@ impl<L: List, D> Items<L, D> {
         self.usage
     }
 
-    /// Makes sure that the items given start the list that was accepted, and queues the others.
     fn conclude(&mut self, reply: Reply<L, D>) -> Result<()> {
-        let (follower, Gatherer { ready, given, hasher, .. }) =
-            (&self.feed.follower, &mut self.gatherer);
-        let usage = reply.usage();
-        if given.count > 0 && !(follower.reader.is_certain() && reply.repairs().is_empty()) {
+        let (follower, usage) = (&self.feed.follower, reply.usage());
+        let is_certain = follower.reader.is_certain() && reply.repairs().is_empty();
+        if !is_certain && self.gatherer.has_given() {
             let accepted = follower.checked(&reply).unwrap_or_default();
-            let accepted = accepted.as_array().map_or(&[][..], Vec::as_slice);
-            let mut start = Tally::default();
-            accepted.iter().take(given.count).for_each(|item| start.add(item, hasher));
-            // A set does not keep the order that would tell which of its items are new.
-            if start != *given || L::IS_SET && accepted.len() != given.count {
-                let mut error = given.fault(ErrorKind::Invalid, RETRACTED);
+            self.gatherer.compare(&accepted).map_err(|mut error| {
                 error.0.usage = usage;
-                return Err(error);
-            }
+                error
+            })?;
         }
-        ready.extend(reply.output.into_iter().skip(given.count));
+        self.gatherer.complete(reply.output);
         self.usage = Some(usage);
         Ok(())
     }
@@ -103,17 +86,21 @@ impl<L: List, D> Stream for Items<L, D> {
 
     fn poll_next(self: Pin<&mut Self>, context: &mut Context<'_>) -> Poll<Option<Self::Item>> {
         let this = self.get_mut();
-        while this.gatherer.ready.is_empty() {
+        loop {
+            if let Some(item) = this.gatherer.give() {
+                return Poll::Ready(Some(Ok(item)));
+            }
             if let Some(mut fault) = this.gatherer.fault.take() {
                 fault.0.usage = this.feed.abandon();
                 return Poll::Ready(Some(Err(fault)));
             }
             if let Progress::Ended = ready!(this.feed.poll_step(context, &mut this.gatherer)) {
-                let Some(reply) = this.feed.take_outcome().transpose()? else { break };
+                let Some(reply) = this.feed.take_outcome().transpose()? else {
+                    return Poll::Ready(None);
+                };
                 this.conclude(reply)?;
             }
         }
-        Poll::Ready(this.gatherer.ready.pop_front().map(Ok))
     }
 }
 
@@ -122,90 +109,5 @@ impl<L: List, D> Unpin for Items<L, D> {}
 impl<L: List, D> fmt::Debug for Items<L, D> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Items").finish_non_exhaustive()
-    }
-}
-
-const RETRACTED: &str = "the model took its list back";
-
-/// Stands for a run of items without holding them.
-#[derive(Default, PartialEq)]
-struct Tally {
-    count: usize,
-    digest: u64,
-}
-
-impl Tally {
-    fn add(&mut self, item: &Value, hasher: &RandomState) {
-        *self = Self { count: self.count + 1, digest: hasher.hash_one((self.digest, item)) };
-    }
-
-    fn fault(&self, kind: ErrorKind, what: &str) -> Error {
-        let given = if self.count == 1 { "1 item".into() } else { format!("{} items", self.count) };
-        let advice = "discard what was streamed, or ask for the whole list, which can be re-asked";
-        Error::new(kind, format!("the stream of items failed after {given}: {what}; {advice}"))
-    }
-}
-
-struct Gatherer<T> {
-    ready: VecDeque<T>,
-    given: Tally,
-    /// The hash of each item of a set.
-    distinct: Option<HashSet<u64>>,
-    hasher: RandomState,
-    /// An item was faulty, so none after it may be given.
-    halted: bool,
-    fault: Option<Error>,
-}
-
-impl<T: Typed> Gatherer<T> {
-    fn take(&mut self, whole: &Whole<'_>) -> Result<(), Vec<Problem>> {
-        let (item, json) = (whole.decode(whole.declared)?, whole.decode(whole.declared)?);
-        if self.distinct.as_mut().is_some_and(|seen| !seen.insert(self.hasher.hash_one(&json))) {
-            return Err(vec![Problem::whole("repeats an earlier item")]);
-        }
-        self.given.add(&json, &self.hasher);
-        self.ready.push_back(item);
-        Ok(())
-    }
-
-    /// Ends the stream if an item was given, and otherwise leaves the fault to the ask.
-    fn fail(&mut self, kind: ErrorKind, what: &str, problems: Vec<Problem>) {
-        if self.given.count > 0 && self.fault.is_none() {
-            let mut error = self.given.fault(kind, what);
-            error.0.problems = problems;
-            (self.fault, self.halted) = (Some(error), true);
-        }
-    }
-}
-
-impl<T: Typed> Target for Gatherer<T> {
-    fn edit(&mut self, _: &[Step], edit: &mut Edit<'_>) {
-        let Name::Index(index) = edit.location.name else { return };
-        edit.effect.wants_whole = true;
-        if let Op::Whole(whole) = edit.op
-            && !self.halted
-            && let Err(mut problems) = self.take(&whole)
-        {
-            for Problem { path, .. } in &mut problems {
-                let dot = if path.is_empty() || path.starts_with('[') { "" } else { "." };
-                *path = format!("[{index}]{dot}{path}");
-            }
-            self.halted = true;
-            let first = problems.first().map(Problem::to_string).unwrap_or_default();
-            self.fail(ErrorKind::Invalid, &first, problems);
-        }
-    }
-
-    fn retract(&mut self) {
-        self.fail(ErrorKind::Invalid, RETRACTED, Vec::new());
-        self.halted = self.given.count > 0;
-    }
-
-    fn ask_again(&mut self, cut_off: bool) {
-        if cut_off {
-            self.fail(ErrorKind::Truncated, "the list was cut off", Vec::new());
-        } else {
-            self.fail(ErrorKind::Invalid, "the list as a whole was not accepted", Vec::new());
-        }
     }
 }

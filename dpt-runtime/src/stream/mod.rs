@@ -6,10 +6,12 @@
 //! dropped.
 
 mod answer;
+mod doubt;
 mod edit;
 mod events;
 mod feed;
 mod follower;
+mod gatherer;
 mod items;
 mod partial;
 mod patch;

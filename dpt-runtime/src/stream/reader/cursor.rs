@@ -19,6 +19,8 @@ pub(super) struct Cursor {
     pub complete: bool,
     /// The JSON that is being read began its line.
     pub at_margin: bool,
+    /// Words came before it, and no fence since.
+    pub in_prose: bool,
     pub frames: Vec<Frame>,
     pub claims: Claims,
     pub path: Vec<Step>,

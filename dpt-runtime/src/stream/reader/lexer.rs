@@ -61,6 +61,8 @@ enum Due {
 #[derive(Debug, Default)]
 pub(super) struct Lexer {
     pub key: String,
+    /// White space has come since the last value ended.
+    pub spaced: bool,
     state: State,
     due: Due,
     quote: u8,
@@ -136,7 +138,11 @@ impl Lexer {
     #[inline]
     fn gap(&mut self, byte: u8, at: &mut usize) -> Option<Token<'static>> {
         let token = match (byte, self.due) {
-            (b' ' | b'\n' | b'\r' | b'\t', _) | (b',', Due::Key) => None,
+            (b' ' | b'\n' | b'\r' | b'\t', _) => {
+                self.spaced = true;
+                None
+            }
+            (b',', Due::Key) => None,
             (b',', Due::Value) if !self.in_object() => None,
             (b'/', _) => self.enter(State::Slash, None),
             (b'#', _) => self.enter(State::LineComment, None),
@@ -186,7 +192,7 @@ impl Lexer {
     }
 
     fn end(&mut self) -> Token<'static> {
-        self.state = State::Gap;
+        (self.state, self.spaced) = (State::Gap, false);
         self.due = if self.in_object() { Due::Key } else { Due::Value };
         Token::End
     }

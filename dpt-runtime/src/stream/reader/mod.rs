@@ -12,6 +12,8 @@ mod members;
 mod root;
 mod values;
 
+use std::mem::take;
+
 use cursor::Cursor;
 use lexer::Lexer;
 use values::Walk;
@@ -26,6 +28,8 @@ pub(super) struct Reader {
     cursor: Cursor,
     /// The current line of prose holds more than white space.
     mid_line: bool,
+    /// It starts with a backtick.
+    is_fence: bool,
     /// The answer broke off in a way that leaves it unknown what is nested in it.
     lost: bool,
     /// A bracket opened after the answer had ended.
@@ -87,7 +91,7 @@ impl Reader {
     }
 
     fn leave(&mut self, sound: bool) {
-        if std::mem::take(&mut self.cursor.answering) {
+        if take(&mut self.cursor.answering) {
             self.lost = !sound;
             self.cursor.complete = sound;
             self.trailed = false;
@@ -108,10 +112,16 @@ impl Reader {
                         return;
                     }
                 }
-                b'\n' => self.mid_line = false,
+                b'\n' => {
+                    self.mid_line = false;
+                    self.cursor.in_prose &= !take(&mut self.is_fence);
+                }
                 // In a broken answer, an indented bracket opens one of its parts.
                 b' ' | b'\t' | b'\r' if !self.lost => {}
-                _ => self.mid_line = true,
+                _ => {
+                    self.is_fence |= byte == b'`' && !self.mid_line;
+                    (self.mid_line, self.cursor.in_prose) = (true, true);
+                }
             }
             *at += 1;
         }

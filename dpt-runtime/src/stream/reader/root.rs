@@ -8,7 +8,7 @@ use super::members::tag_of;
 use super::values::Walk;
 use crate::decode::names::Names;
 use crate::schema::{Kind, ShapeId, Tagging};
-use crate::stream::edit::{Name, quoted};
+use crate::stream::edit::{Mark, Name, quoted};
 
 /// How far to look through flattened fields and payloads, which can be recursive.
 const REACH: usize = 4;
@@ -56,6 +56,9 @@ impl Walk<'_> {
         });
         if fits && (self.cursor.at_margin || !contract.wrapped && start != Start::Word) {
             self.adopt(Start::Array);
+            if start == Start::Word {
+                self.mark(Mark::BareNumbers { in_prose: self.cursor.in_prose });
+            }
             if self.cursor.is_passing() {
                 self.cursor.kept.push('[');
                 return self.cursor.pass_deeper();

@@ -8,7 +8,7 @@ use super::layers::{elements, inner, is_optional};
 use super::lexer::{Lexer, Start, Token};
 use crate::decode::{Reading, starts_with_comment};
 use crate::schema::{Kind, Shapes};
-use crate::stream::edit::{Edit, Effect, ITEM, Name, Op, Opening, Step, Target, Whole};
+use crate::stream::edit::{Edit, Effect, ITEM, Mark, Name, Op, Opening, Step, Target, Whole};
 
 const REPLAYED_PIECE: usize = 4096;
 
@@ -48,6 +48,7 @@ impl<'a> Walk<'a> {
                 (Token::Start(start), _) => {
                     self.cursor.kept.clear();
                     keep_from = *at - 1;
+                    self.mark(Mark::Value { is_tight: !lexer.spaced });
                     self.start(start);
                 }
                 (Token::End, Inside::Passing(_, open @ 2..)) => *open -= 1,
@@ -187,6 +188,7 @@ impl<'a> Walk<'a> {
     }
 
     fn close(&mut self) {
+        self.mark(Mark::Close);
         self.close_members();
         if let Some(frame) = self.cursor.frames.pop() {
             self.cursor.claims.truncate(frame.first_claim);
@@ -213,6 +215,12 @@ impl<'a> Walk<'a> {
         }
         let whole = Whole { is_none, ..self.cursor.whole(text, place.shape, self.reading) };
         self.cursor.send(Op::Whole(whole), place, self.reading, self.target);
+    }
+
+    pub fn mark(&mut self, mark: Mark) {
+        if self.cursor.answering {
+            self.target.mark(mark);
+        }
     }
 
     pub fn send(&mut self, op: Op<'_>, place: Place) -> Effect {
