@@ -161,6 +161,12 @@ impl<'a> Schema<'a> {
         }
     }
 
+    /// The fields that the model writes, of every variant.
+    pub fn written(&self) -> impl Iterator<Item = &Field<'a>> {
+        let bodies = if self.is_structural() { self.bodies() } else { Vec::new() };
+        bodies.into_iter().flat_map(|body| &body.fields)
+    }
+
     /// Whether the fields are what the model writes.
     pub fn is_structural(&self) -> bool {
         matches!(self.source, Source::Fields | Source::OwnDeserialize { wire: None })

@@ -1,9 +1,11 @@
 //! Questions about how the user wrote something.
 
+use std::collections::HashSet;
+
 use proc_macro2::{Group, Ident, TokenStream, TokenTree};
 use quote::ToTokens;
 use serde_derive_internals::ungroup;
-use syn::{Expr, GenericArgument, Generics, Lit, PathArguments, PathSegment, Type};
+use syn::{Expr, GenericArgument, Generics, Lit, PathArguments, PathSegment, Type, TypePath};
 
 /// The last segment of a type that is a path: `Option<T>` of `std::option::Option<T>`.
 pub(crate) fn last_segment(ty: &Type) -> Option<&PathSegment> {
@@ -29,6 +31,29 @@ pub(crate) fn type_arguments(ty: &Type) -> impl Iterator<Item = &Type> {
     })
 }
 
+/// Whether the type is spelt with the prelude's plain types alone, as in `Option<Vec<u8>>`.
+///
+/// Most fields are. They have every trait that dpt needs and hold no named type, so generated code
+/// leaves out the bounds and checks on them, which are much of what it costs to compile.
+pub(crate) fn is_standard(ty: &Type) -> bool {
+    let Type::Path(TypePath { qself: None, path, .. }) = ungroup(ty) else { return false };
+    let (Some(only), 1) = (path.segments.first(), path.segments.len()) else { return false };
+    match (&*only.ident.to_string(), type_arguments(ty).next()) {
+        ("Option" | "Vec" | "Box", Some(inner)) => is_standard(inner),
+        ("String" | "bool" | "char" | "f32" | "f64", None) => true,
+        (name, None) => {
+            matches!(name.strip_prefix(['i', 'u']), Some("8" | "16" | "32" | "64" | "128" | "size"))
+        }
+        _ => false,
+    }
+}
+
+/// The first of each spelling.
+pub(crate) fn distinct<T: ToTokens>(all: impl IntoIterator<Item = T>) -> Vec<T> {
+    let mut spellings = HashSet::new();
+    all.into_iter().filter(|each| spellings.insert(each.to_token_stream().to_string())).collect()
+}
+
 pub(crate) fn literal(expr: &Expr) -> Option<&Lit> {
     match expr {
         Expr::Lit(expr) => Some(&expr.lit),
@@ -50,9 +75,26 @@ pub(crate) fn is_generic(tokens: impl ToTokens, generics: &Generics) -> bool {
     types.chain(consts).any(|param| mentions(&tokens, param))
 }
 
+/// Whether the type is an associated type of `param`, or of any `<… as Trait>`.
+pub(crate) fn is_projection(ty: &Type, param: &Ident) -> bool {
+    matches!(ungroup(ty), Type::Path(TypePath { qself, path, .. })
+        if qself.is_some() || path.segments.len() > 1 && path.segments[0].ident == *param)
+}
+
+/// The `T` of `Option<T>`.
+pub(crate) fn inside_option(ty: &Type) -> Option<&Type> {
+    type_arguments(ty).next().filter(|_| is_named(ty, "Option"))
+}
+
 /// Whether the type holds a reference, or names a lifetime other than `'static`.
 pub(crate) fn borrows(ty: &Type) -> bool {
-    text(ty).replace("'static", "").contains(['&', '\''])
+    !is_standard(ty) && text(ty).replace("'static", "").contains(['&', '\''])
+}
+
+/// Whether the type can be an associated type: it has a name, and outlives any call.
+pub(crate) fn is_nameable(ty: &Type) -> bool {
+    let text = text(ty).replace("&'static", "").replace("'static", "");
+    !has_impl_trait(ty) && !text.contains(['&', '\''])
 }
 
 /// The tokens with `'_` in place of each of these lifetimes.

@@ -26,7 +26,7 @@ pub(crate) fn typed(schema: &Schema<'_>) -> Generics {
         }
         Source::OwnSchema => bounds.itself(&quote!(#readable + __dpt::JsonSchema)),
     }
-    for field in written(schema) {
+    for field in schema.written() {
         match field.typed() {
             Some(ty) => bounds.parameters_of(ty, &quote!(__dpt::Typed)),
             None => bounds.parameters_of(field.ty, &quote!(__dpt::JsonSchema)),
@@ -57,10 +57,6 @@ pub(super) fn read_by_serde<'a>(schema: &'a Schema<'_>) -> Vec<&'a Type> {
     }
     let fields = schema.bodies().into_iter().flat_map(|body| &body.fields);
     fields.filter(|field| field.deserialize_with.is_none()).map(|field| field.ty).collect()
-}
-
-fn written<'a>(schema: &'a Schema<'_>) -> impl Iterator<Item = &'a Field<'a>> {
-    schema.bodies().into_iter().flat_map(|body| &body.fields).filter(|_| schema.is_structural())
 }
 
 struct Bounds {
@@ -105,8 +101,7 @@ impl Bounds {
         let params: Vec<_> = self.generics.type_params().map(|param| param.ident.clone()).collect();
         for param in params.iter().filter(|param| syntax::mentions(ty, param)) {
             // For `T::Item` it is the associated type that travels, not `T`.
-            let projected = matches!(ty, Type::Path(path) if path.qself.is_some() || path.path.segments[0].ident == *param);
-            self.push(if projected {
+            self.push(if syntax::is_projection(ty, param) {
                 parse_quote!(#ty: #bound)
             } else {
                 parse_quote!(#param: #bound)

@@ -6,19 +6,13 @@
 //! elsewhere.
 
 use proc_macro2::TokenStream;
-use quote::{ToTokens, quote};
+use quote::quote;
 use syn::punctuated::Punctuated;
 use syn::{Attribute, Data, DeriveInput, Fields, Generics, Meta, Token, Visibility, parse_quote};
 
 use super::bounds;
 use crate::ast::Schema;
 use crate::{attr, syntax};
-
-/// A type made of these alone is readable, and a bound on it would only slow the compiler down.
-const STANDARD: [&str; 13] = [
-    "Option", "Vec", "Box", "String", "bool", "u8", "u16", "u32", "u64", "usize", "i32", "i64",
-    "f64",
-];
 
 pub(super) fn supply(schema: &Schema<'_>) -> TokenStream {
     let generics = bounds::deserialize(schema);
@@ -98,21 +92,14 @@ fn twin(schema: &Schema<'_>, generics: &Generics) -> TokenStream {
 }
 
 fn readable_bounds(schema: &Schema<'_>, generics: &Generics) -> String {
-    let mut bounds: Vec<String> = bounds::read_by_serde(schema)
+    let mut types = bounds::read_by_serde(schema);
+    types.retain(|ty| !syntax::is_standard(ty) && !syntax::is_generic(ty, generics));
+    let own = syntax::distinct(types)
         .into_iter()
-        .filter(|ty| !syntax::is_generic(ty, generics))
-        .map(|ty| ty.to_token_stream().to_string())
+        .map(|ty| quote!(#ty: __dpt::Deserialize<'de>).to_string())
         // serde takes bounds as text, where `$crate` means nothing.
-        .filter(|ty| !is_standard(ty) && !ty.contains('$'))
-        .map(|ty| format!("{ty}: __dpt::Deserialize<'de>"))
-        .collect();
-    bounds.sort();
-    bounds.dedup();
+        .filter(|bound| !bound.contains('$'));
     let inferred = generics.where_clause.iter().flat_map(|clause| &clause.predicates);
-    bounds.extend(inferred.map(|predicate| predicate.to_token_stream().to_string()));
-    bounds.join(",")
-}
-
-fn is_standard(ty: &str) -> bool {
-    ty.split(['<', '>', ' ']).all(|word| word.is_empty() || STANDARD.contains(&word))
+    let all: Vec<_> = own.chain(inferred.map(|bound| quote!(#bound).to_string())).collect();
+    all.join(",")
 }

@@ -6,18 +6,20 @@
 mod bounds;
 mod build;
 mod deserialize;
+mod form;
 mod native;
+mod options;
 mod partial;
 mod shape;
 
+pub(crate) use form::{form_of, object_form};
 pub(crate) use shape::{bound, rules};
 
 use proc_macro2::TokenStream;
 use quote::{ToTokens, format_ident, quote};
-use syn::{Path, parse_quote};
+use syn::{Generics, Path, parse_quote};
 
-use crate::ast::{Body, Data, Field, Schema, Source, Style};
-use crate::attr::{self, SchemaOptions};
+use crate::ast::{Body, Data, Schema};
 use crate::findings::Findings;
 use crate::syntax;
 
@@ -29,10 +31,11 @@ pub(crate) fn schema(schema: &Schema<'_>, findings: &Findings) -> TokenStream {
         .partition(|assertion| syntax::is_generic(&assertion.condition, &schema.item.generics));
 
     let impls = if findings.error_count() == 0 {
-        let typed = typed(schema, &quote!(#(const { #late };)*));
-        let key = map_key(schema);
+        let generics = bounds::typed(schema);
+        let typed = typed(schema, &generics, &quote!(#(const { #late };)*));
+        let key = map_key(schema, generics.clone());
         let deserialize = schema.supplies_deserialize.then(|| deserialize::supply(schema));
-        let json_schema = schema.supplies_json_schema.then(|| json_schema(schema));
+        let json_schema = schema.supplies_json_schema.then(|| json_schema(schema, &generics));
         let (outline, native) = (native::outline(schema), native::checks(schema));
         quote!(#outline #native #typed #key #deserialize #json_schema)
     } else {
@@ -55,38 +58,15 @@ pub(crate) fn optional(value: Option<impl ToTokens>) -> TokenStream {
     value.map_or_else(|| quote!(__dpt::None), |value| quote!(__dpt::Some(#value)))
 }
 
-/// How the schema is asked for.
-fn options(schema: &Schema<'_>) -> TokenStream {
-    let SchemaOptions { embed, prompted, repair, template, .. } = &schema.options;
-    let template = optional(template.as_ref());
-    let own = quote!(embed: #embed, prompted: #prompted, template: #template, repair: #repair);
-    let only_input =
-        schema.bodies().first().and_then(|body| body.newtype()).filter(|_| schema.parameters);
-    let Some(input) = only_input else {
-        return quote!(__dpt::Options { #own, ..__dpt::Options::DEFAULT });
-    };
-    // The shape is the parameter's, so the function's name and description travel here.
-    let name = &schema.name.value;
-    let description =
-        optional(attr::paragraphs(schema.description.clone(), input.options.description.clone()));
-    let over = input
-        .typed()
-        .filter(|_| !input.is_opaque())
-        .map(|ty| quote!(.over(<#ty as __dpt::Typed>::OPTIONS)));
-    quote! {
-        __dpt::Options { name: __dpt::Some(#name), description: #description, plain_text: false, #own } #over
-    }
-}
-
-fn typed(schema: &Schema<'_>, assertions: &TokenStream) -> TokenStream {
+fn typed(schema: &Schema<'_>, generics: &Generics, assertions: &TokenStream) -> TokenStream {
     let ident = &schema.item.ident;
-    let generics = bounds::typed(schema);
     let (impl_generics, type_generics, where_clause) = generics.split_for_impl();
-    let options = options(schema);
-    let form = form(schema);
+    let options =
+        options::of(schema).map(|options| quote!(const OPTIONS: __dpt::Options = #options;));
+    let form = form::of(schema);
     let shape = shape::of(schema);
     let build = build::of(schema);
-    let partial::Growth { ty: growth, items: partial } = partial::of(schema);
+    let partial::Growth { ty: growth, items: partial } = partial::of(schema, generics);
     let reads = reads(schema);
     quote! {
         #partial
@@ -95,7 +75,7 @@ fn typed(schema: &Schema<'_>, assertions: &TokenStream) -> TokenStream {
         impl #impl_generics __dpt::Typed for #ident #type_generics #where_clause {
             type Growth = #growth;
 
-            const OPTIONS: __dpt::Options = #options;
+            #options
             const FORM: __dpt::Form = #form;
 
             fn shape(__shapes: &mut __dpt::Shapes) -> __dpt::ShapeId {
@@ -135,37 +115,8 @@ fn reads(schema: &Schema<'_>) -> Option<TokenStream> {
     })
 }
 
-fn form(schema: &Schema<'_>) -> TokenStream {
-    match (schema.inner(), &schema.data) {
-        (Some(inner), _) if matches!(schema.source, Source::Fields) => {
-            quote!(<#inner as __dpt::Typed>::FORM)
-        }
-        (Some(inner), _) => quote!(<#inner as __dpt::Typed>::FORM.parsed()),
-        _ if !schema.is_structural() => quote!(__dpt::Form::Unknown),
-        (_, Data::Struct(body)) => match body.style {
-            Style::Named => object_form(&body.fields, None),
-            Style::Newtype => quote!(__dpt::Form::Unknown),
-            Style::Tuple | Style::Unit => quote!(__dpt::Form::Other),
-        },
-        _ if schema.is_plain_enum() => quote!(__dpt::Form::Other),
-        (_, Data::Enum(_)) => quote!(__dpt::Form::Union),
-    }
-}
-
-/// The `Form` of an object that has these fields, and a tag beside them.
-pub(crate) fn object_form<'a>(
-    fields: impl IntoIterator<Item = &'a Field<'a>>,
-    tag: Option<&String>,
-) -> TokenStream {
-    let (flattened, own): (Vec<_>, Vec<_>) = fields.into_iter().partition(|field| field.flatten);
-    let keys = own.iter().map(|field| &field.name.value).chain(tag);
-    let flattened = flattened.iter().filter_map(|field| field.typed());
-    quote!(__dpt::Form::Object(&[#(#keys),*], &[#(<#flattened as __dpt::Typed>::FORM),*]))
-}
-
-fn map_key(schema: &Schema<'_>) -> Option<TokenStream> {
+fn map_key(schema: &Schema<'_>, mut generics: Generics) -> Option<TokenStream> {
     let ident = &schema.item.ident;
-    let mut generics = bounds::typed(schema);
     if !schema.is_plain_enum() {
         let inner = schema.inner()?;
         // The binder defers the bound, which would otherwise have to hold.
@@ -181,9 +132,8 @@ fn map_key(schema: &Schema<'_>) -> Option<TokenStream> {
     })
 }
 
-fn json_schema(schema: &Schema<'_>) -> TokenStream {
+fn json_schema(schema: &Schema<'_>, generics: &Generics) -> TokenStream {
     let (ident, name) = (&schema.item.ident, &schema.name.value);
-    let generics = bounds::typed(schema);
     let (impl_generics, type_generics, where_clause) = generics.split_for_impl();
     quote! {
         #[automatically_derived]

@@ -1,7 +1,5 @@
 //! A type's outline, and the checks of it that `native(…)` asks for.
 
-use std::collections::HashSet;
-
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote, quote_spanned};
 use syn::{Ident, Type, parse_quote};
@@ -12,33 +10,33 @@ use crate::syntax;
 
 /// Every type has one, since any may be held by a type that is checked.
 pub(super) fn outline(schema: &Schema<'_>) -> TokenStream {
-    let mut held = Held::default();
     let inside = match (schema.inner(), &schema.data) {
-        (Some(inner), _) => held.outline(inner),
+        (Some(inner), _) => of_type(inner),
         _ if !schema.is_structural() => leaf(),
-        (_, Data::Struct(body)) => held.body(body).unwrap_or_else(leaf),
+        (_, Data::Struct(body)) => of_body(body).unwrap_or_else(leaf),
         (_, Data::Enum(variants)) => {
             let tag = tag(schema.serde.tag());
             let cases = variants.iter().map(|variant| {
                 let (name, untagged) = (&variant.name.value, variant.untagged);
-                let payload = optional(held.body(&variant.body));
+                let payload = optional(of_body(&variant.body));
                 quote!(__dpt::Case(#name, #payload, #untagged))
             });
             quote!(&__dpt::Outline::Enum(#tag, &[#(#cases),*]))
         }
     };
 
+    let held = held(schema);
     let params = schema.item.generics.type_params().map(|param| &param.ident);
-    let arguments: Vec<_> = params.filter(|param| held.travels(param)).collect();
-    let types = &held.types;
-    let held =
-        quote!(__dpt::Definitions::union(&[#(<#types as __dpt::Defined<__Fuel>>::DEFINITIONS),*]));
+    let arguments: Vec<_> = params.filter(|param| travels(param, &held)).collect();
     let (name, ident) = (&schema.name.value, schema.item.ident.to_string());
     let site = quote!(::core::concat!(::core::module_path!(), ::core::line!(), #ident));
     let outline =
-        quote!(&__dpt::Outline::named(#site, &[#(<#arguments as __dpt::Outlined>::OUTLINE),*]));
-    let own = quote!(__dpt::Definition::new(<Self as __dpt::Outlined>::OUTLINE, #name, #inside));
-    implement(schema, &arguments, types, &outline, &quote!(&#held.with(&#own)))
+        quote!(&__dpt::Outline::Named(#site, &[#(<#arguments as __dpt::Outlined>::OUTLINE),*]));
+    let definitions = quote! {
+        &__dpt::Definitions::union(&[#(<#held as __dpt::Defined<__Fuel>>::DEFINITIONS),*])
+            .with(&__dpt::Definition::new(<Self as __dpt::Outlined>::OUTLINE, #name, #inside))
+    };
+    implement(schema, &arguments, &held, &outline, &definitions)
 }
 
 /// The outline of a type that has errors.
@@ -119,48 +117,38 @@ fn tag(tag: &TagType) -> TokenStream {
     }
 }
 
-/// The types that an outline holds, each once.
-#[derive(Default)]
-struct Held<'a> {
-    types: Vec<&'a Type>,
-    spellings: HashSet<String>,
+/// The types in an outline that may hold named ones, each once.
+fn held<'a>(schema: &'a Schema<'_>) -> Vec<&'a Type> {
+    let mut types = match schema.inner() {
+        Some(inner) => vec![inner],
+        None => schema.written().filter_map(Field::typed).collect(),
+    };
+    types.retain(|ty| !syntax::is_standard(ty));
+    syntax::distinct(types)
 }
 
-impl<'a> Held<'a> {
-    fn outline(&mut self, ty: &'a Type) -> TokenStream {
-        if self.spellings.insert(ty.to_token_stream().to_string()) {
-            self.types.push(ty);
+/// Whether the model writes values of this type parameter itself, not of an associated type.
+fn travels(param: &Ident, held: &[&Type]) -> bool {
+    held.iter().any(|ty| syntax::mentions(ty, param) && !syntax::is_projection(ty, param))
+}
+
+fn of_type(ty: &Type) -> TokenStream {
+    quote!(<#ty as __dpt::Outlined>::OUTLINE)
+}
+
+/// `None` for a unit.
+fn of_body(body: &Body<'_>) -> Option<TokenStream> {
+    let outlines = body.fields.iter().map(|field| field.typed().map_or_else(leaf, of_type));
+    Some(match body.style {
+        Style::Unit => return None,
+        Style::Newtype => quote!(#(#outlines)*),
+        Style::Tuple => quote!(&__dpt::Outline::Tuple(&[#(#outlines),*])),
+        Style::Named => {
+            let names = body.fields.iter().map(|field| &field.name.value);
+            let roles = body.fields.iter().map(role);
+            quote!(&__dpt::Outline::Struct(&[#(__dpt::Member(#names, #outlines, __dpt::Role::#roles)),*]))
         }
-        quote!(<#ty as __dpt::Outlined>::OUTLINE)
-    }
-
-    fn field(&mut self, field: &'a Field<'_>) -> TokenStream {
-        field.typed().map_or_else(leaf, |ty| self.outline(ty))
-    }
-
-    /// `None` for a unit.
-    fn body(&mut self, body: &'a Body<'_>) -> Option<TokenStream> {
-        let outlines: Vec<_> = body.fields.iter().map(|field| self.field(field)).collect();
-        Some(match body.style {
-            Style::Unit => return None,
-            Style::Newtype => quote!(#(#outlines)*),
-            Style::Tuple => quote!(&__dpt::Outline::Tuple(&[#(#outlines),*])),
-            Style::Named => {
-                let names = body.fields.iter().map(|field| &field.name.value);
-                let roles = body.fields.iter().map(role);
-                quote!(&__dpt::Outline::Struct(&[#(__dpt::Member(#names, #outlines, __dpt::Role::#roles)),*]))
-            }
-        })
-    }
-
-    /// Whether the model writes values of this type parameter itself, not of an associated type.
-    fn travels(&self, param: &Ident) -> bool {
-        self.types.iter().any(|ty| {
-            let is_projection = matches!(ty, Type::Path(path) if path.qself.is_some()
-                || path.path.segments.len() > 1 && path.path.segments[0].ident == *param);
-            syntax::mentions(ty, param) && !is_projection
-        })
-    }
+    })
 }
 
 fn role(field: &Field<'_>) -> TokenStream {

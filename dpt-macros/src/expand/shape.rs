@@ -29,11 +29,7 @@ pub(super) fn of(schema: &Schema<'_>) -> TokenStream {
     };
     let name = &schema.name.value;
     let description = optional(schema.description.as_ref());
-    quote! {
-        __shapes.define(::core::any::TypeId::of::<Self>(), |__shapes| {
-            #layout.named(#name, #description, __shapes)
-        })
-    }
+    quote!(#layout.define(::core::any::TypeId::of::<Self>(), #name, #description, __shapes))
 }
 
 fn tagging(tag: &TagType) -> TokenStream {

@@ -205,8 +205,7 @@ impl<'a> Parameter<'a> {
 
     /// For `&str`, `&[T]` or an `Option` of one: the type that is decoded, and then lent to the function.
     pub fn lender(&self) -> Option<Type> {
-        let optional = syntax::type_arguments(self.ty).next();
-        let optional = optional.filter(|_| syntax::is_named(self.ty, "Option"));
+        let optional = syntax::inside_option(self.ty);
         let Type::Reference(reference) = ungroup(optional.unwrap_or(self.ty)) else { return None };
         let span = self.ty.span();
         let owned: Type = match ungroup(&reference.elem) {
@@ -253,11 +252,5 @@ impl Returns {
             value: types.next().unwrap_or_else(unit),
             error: Some(types.next().unwrap_or_else(|| (**whole).clone())),
         }
-    }
-
-    /// Whether the value can be an associated type: it has a name, and outlives the call.
-    pub fn is_owned(&self) -> bool {
-        let text = syntax::text(&self.value).replace("&'static", "").replace("'static", "");
-        !syntax::has_impl_trait(&self.value) && !text.contains(['&', '\''])
     }
 }

@@ -31,7 +31,7 @@ pub(super) fn function(
     let is_dependency = function.role == Role::Dependency
         || function.role == Role::Tool
             && function.inputs().next().is_none()
-            && function.returns.is_owned();
+            && syntax::is_nameable(&function.returns.value);
     let dependency = is_dependency.then(|| dependency(function, sound));
     let assertions = &findings.assertions;
     let impls =
@@ -190,7 +190,7 @@ fn dependency(function: &Function<'_>, sound: bool) -> TokenStream {
 fn output(function: &Function<'_>) -> TokenStream {
     let value = &function.returns.value;
     let nameable =
-        function.returns.is_owned() && !syntax::is_generic(value, &function.item.sig.generics);
+        syntax::is_nameable(value) && !syntax::is_generic(value, &function.item.sig.generics);
     if nameable { value.to_token_stream() } else { quote!(__dpt::String) }
 }
 

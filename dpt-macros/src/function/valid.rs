@@ -106,9 +106,9 @@ fn injected(function: &Function<'_>, parameter: &Parameter<'_>, findings: &mut F
 fn returns(function: &Function<'_>, findings: &mut Findings) {
     let returns = &function.returns;
     let value = &returns.value;
-    if function.role != Role::Tool && !returns.is_owned() {
+    if function.role != Role::Tool && !syntax::is_nameable(value) {
         findings.error(value, "this value outlives the call, and its type has to be named; return an owned, concrete type");
-    } else if returns.is_owned() && function.item.sig.generics.params.is_empty() {
+    } else if syntax::is_nameable(value) && function.item.sig.generics.params.is_empty() {
         let message = match returns.error {
             None => format!("`{}` is a `Result` under another name, so an `Err` would count as a success; spell it `Result<…>`", syntax::text(value)),
             Some(_) => "an `Err` inside the `Ok` would count as a success; flatten the two `Result`s into one".to_owned(),

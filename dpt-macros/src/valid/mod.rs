@@ -6,11 +6,11 @@ mod shadowing;
 
 pub(crate) use names::provider_name;
 
-use proc_macro2::TokenStream;
 use quote::quote;
 use syn::{Attribute, Type};
 
 use crate::ast::{Body, Data, Field, Schema, Source, Style, TagType, Variant};
+use crate::expand::form_of;
 use crate::findings::Findings;
 use crate::{attr, syntax};
 
@@ -104,15 +104,17 @@ fn field(field: &Field<'_>, findings: &mut Findings) {
         ),
         _ => {}
     }
-    let form = field.typed().map(form);
-    if let (true, Some(form)) = (field.flatten, &form) {
+    if let Some(form) = field.typed().filter(|_| field.flatten).map(form_of) {
         let message = format!(
             "`{}` has no keys to flatten; remove `flatten`, or use a struct or a map",
             syntax::text(ty)
         );
         findings.assert(quote!(#form.has_keys()), ty, message);
     }
-    rules::check(&field.options, field.typed().zip(form), findings);
+    let options = &field.options;
+    if options.has_rules() || options.clamp.is_some() || !options.examples.is_empty() {
+        rules::check(options, field.typed(), findings);
+    }
 }
 
 fn enumeration(schema: &Schema<'_>, variants: &[Variant<'_>], findings: &mut Findings) {
@@ -142,7 +144,7 @@ fn enumeration(schema: &Schema<'_>, variants: &[Variant<'_>], findings: &mut Fin
         if let Some(tag) = tag
             && let Some(ty) = variant.body.newtype().and_then(Field::typed)
         {
-            let form = form(ty);
+            let form = form_of(ty);
             let message = format!(
                 "`{}` has no keys for the tag `{tag}` to stand among; give the variant a named field, or add `content = \"…\"` beside `tag`",
                 syntax::text(ty)
@@ -152,10 +154,6 @@ fn enumeration(schema: &Schema<'_>, variants: &[Variant<'_>], findings: &mut Fin
     }
     names::variants(schema, variants, findings);
     shadowing::check(schema, variants, findings);
-}
-
-fn form(ty: &Type) -> TokenStream {
-    quote!(<#ty as __dpt::Typed>::FORM)
 }
 
 /// What to write in place of a type that borrows.

@@ -7,7 +7,7 @@ use serde_derive_internals::name::Name;
 
 use crate::ast::{Body, Schema, TagType, Variant};
 use crate::attr::SchemaOptions;
-use crate::expand::object_form;
+use crate::expand::{form_of, object_form};
 use crate::findings::Findings;
 use crate::syntax;
 
@@ -80,11 +80,8 @@ pub(super) fn inlined(body: &Body<'_>, tag: Option<&String>, findings: &mut Find
             "a field of `{}` has the wire name of {beside}, so an answer cannot tell them apart; rename one",
             syntax::text(ty)
         );
-        findings.assert(
-            quote!(!<#ty as __dpt::Typed>::FORM.shares_a_key(#neighbours)),
-            ty,
-            message,
-        );
+        let form = form_of(ty);
+        findings.assert(quote!(!#form.shares_a_key(#neighbours)), ty, message);
     }
 }
 

@@ -6,16 +6,12 @@ use regex_lite::Regex;
 use syn::{Expr, Lit, LitStr, Type, parse_quote};
 
 use crate::attr::{FieldOptions, Limit, Number};
-use crate::expand::bound;
+use crate::expand::{self, bound, form_of};
 use crate::findings::Findings;
 use crate::syntax;
 
-/// `typed` is the field's type and the expression of its `Form`, unless the field is opaque.
-pub(super) fn check(
-    options: &FieldOptions,
-    typed: Option<(&Type, TokenStream)>,
-    findings: &mut Findings,
-) {
+/// `typed` is the field's type, unless the field is opaque.
+pub(super) fn check(options: &FieldOptions, typed: Option<&Type>, findings: &mut Findings) {
     let errors_before = findings.error_count();
     ranges(options, findings);
     let pattern = options.pattern.as_ref().and_then(|pattern| compile(pattern, findings));
@@ -28,8 +24,8 @@ pub(super) fn check(
             _ => number_example(example, options, findings),
         }
     }
-    if let Some((ty, form)) = typed {
-        let ty = syntax::text(ty);
+    if let Some(ty) = typed {
+        let (form, ty) = (form_of(ty), syntax::text(ty));
         applicable(options, &ty, &form, findings);
         representable(options, &ty, &form, findings);
     }
@@ -194,7 +190,7 @@ fn representable(options: &FieldOptions, ty: &str, form: &TokenStream, findings:
         findings.assert(quote!(#form.holds(#value)), limit, message);
     }
     if let Some(first) = options.gt.iter().chain(&options.lt).chain(&options.multiple_of).next() {
-        let rules = crate::expand::rules(options);
+        let rules = expand::rules(options);
         let all: Vec<String> = options.numeric().map(Limit::to_string).collect();
         let message = format!("no `{ty}` meets {}; widen the range", all.join(" and "));
         findings.assert(quote!(#form.has_value_within(&#rules)), first, message);

@@ -158,7 +158,7 @@ impl Shapes {
     }
 
     /// The shape of a named type, described once however often, or recursively, it is met.
-    pub fn define(&mut self, of: TypeId, describe: fn(&mut Self) -> Shape) -> ShapeId {
+    pub(super) fn define(&mut self, of: TypeId, describe: &dyn Fn(&mut Self) -> Shape) -> ShapeId {
         if let Some(&id) = self.defined.get(&of) {
             return id;
         }

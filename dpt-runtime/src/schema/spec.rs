@@ -1,5 +1,7 @@
 //! The tables that generated code describes a type with, and the shapes that they stand for.
 
+use std::any::TypeId;
+
 use regex_lite::Regex;
 use serde::Serialize;
 use serde_json::Value;
@@ -55,12 +57,19 @@ pub fn example(value: &impl Serialize) -> Option<Value> {
 }
 
 impl Layout<'_> {
-    pub fn named(&self, name: &str, description: Option<&str>, shapes: &mut Shapes) -> Shape {
-        Shape {
+    /// The shape of the named type `of`.
+    pub fn define(
+        &self,
+        of: TypeId,
+        name: &str,
+        description: Option<&str>,
+        shapes: &mut Shapes,
+    ) -> ShapeId {
+        shapes.define(of, &|shapes| Shape {
             name: Some(name.to_owned()),
             description: self.describe(description),
             ..self.kind(shapes).into()
-        }
+        })
     }
 
     fn kind(&self, shapes: &mut Shapes) -> Kind {

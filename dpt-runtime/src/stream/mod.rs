@@ -32,7 +32,8 @@ pub(crate) use partial::{Entries, Grow, Growth, Leaf, Many, Nullable, appears_wh
 pub mod generated {
     pub use super::edit::{Edit, Step};
     pub use super::partial::{
-        Boxed, Cloneable, Forward, Grow, Growth, Lacking, Leaf, Probe, Shown, Using, show,
+        Boxed, Cloneable, Field, Flattened, Forward, Grow, Growth, Holds, Lacking, Leaf, Probe,
+        Using, show,
     };
 }
 

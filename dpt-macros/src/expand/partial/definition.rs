@@ -5,9 +5,10 @@ use quote::{ToTokens, format_ident, quote};
 use syn::ext::IdentExt;
 use syn::{Ident, Member};
 
-use super::slot::Slot;
-use super::{Growth, Writer, distinct};
+use super::slot::{Slot, binding};
+use super::{Growth, Writer};
 use crate::ast::{Body, Field, Style};
+use crate::syntax;
 
 /// A struct, or one variant of an enum.
 pub(super) struct Case<'a> {
@@ -23,21 +24,29 @@ impl Writer<'_> {
         let slots: Vec<Vec<_>> = cases
             .iter()
             .map(|case| {
-                (0..).zip(&case.body.fields).map(|(at, field)| self.slot(at, field)).collect()
+                let slot = |(at, field)| self.slot(at, field, case.variant.is_some());
+                case.body.fields.iter().enumerate().map(slot).collect()
             })
             .collect();
-        let leaves = distinct(slots.iter().flatten().map(|slot| &slot.leaves));
+        let markers = syntax::distinct(slots.iter().flatten().map(|slot| &slot.marker));
         let each = |write: &dyn Fn(&Case<'_>, &[Slot]) -> TokenStream| -> Vec<_> {
             cases.iter().zip(&slots).map(|(case, slots)| write(case, slots)).collect()
         };
 
         let layouts = each(&|case, slots| self.layout(case, slots));
-        let empties =
-            each(&|case, slots| case.with(slots, |_| quote!(::core::default::Default::default())));
-        let patterns = each(&|case, slots| case.with(slots, |slot| slot.binding.to_token_stream()));
-        let copies = each(&|case, slots| case.with(slots, |slot| slot.copy.clone()));
-        let edits = each(&|case, slots| case.edit(slots));
-        let shows = each(&|case, slots| case.show(slots, &self.schema.name.value));
+        let empties = each(&|case, slots| case.with(slots, |_| quote!(__dpt::Default::default())));
+        let on_self = |write: &dyn Fn(&Case<'_>, &[Slot]) -> TokenStream| {
+            let bodies = each(write);
+            if cases[0].variant.is_none() {
+                return quote!(#(#bodies)*);
+            }
+            let patterns =
+                each(&|case, slots| case.with(slots, |at| binding(at).into_token_stream()));
+            quote!(match self { #(#patterns => { #bodies })* })
+        };
+        let copy = on_self(&|case, slots| case.with(slots, |at| slots[at].copy.clone()));
+        let edit = on_self(&|case, slots| case.edit(slots));
+        let show = on_self(&|case, slots| case.show(slots, &self.schema.name.value));
 
         let (flattened, definition, start);
         if cases[0].variant.is_some() {
@@ -57,24 +66,18 @@ impl Writer<'_> {
                 pub struct #name #parameters #shape
 
                 #[automatically_derived]
-                impl #parameters ::core::default::Default for #name #arguments #bounds {
+                impl #parameters __dpt::Default for #name #arguments #bounds {
                     fn default() -> Self { #(#empties)* }
                 }
             };
-            start = quote!(__edit.opens().then(::core::default::Default::default));
+            start = quote!(__edit.opens().then(__dpt::Default::default));
         }
 
-        let lacking =
-            cases.iter().flat_map(|case| &case.body.fields).any(|field| field.typed().is_none());
-        let lacking = lacking.then(|| {
-            quote!(
-                use __dpt::partial::Lacking as _;
-            )
-        });
+        let lacking = self.schema.written().any(|field| field.typed().is_none());
+        let lacking = lacking.then(|| quote! { use __dpt::partial::Lacking as _; });
         let predicates = self.generics.where_clause.iter().flat_map(|clause| &clause.predicates);
         let predicates = self.spelt(quote!(#(#predicates,)*));
-        let gate =
-            self.gate(cases.iter().flat_map(|case| &case.body.fields).filter_map(Field::typed));
+        let gate = self.gate(self.schema.written().filter_map(Field::typed));
         let items = quote! {
             #lacking
             #gate
@@ -83,7 +86,7 @@ impl Writer<'_> {
             #definition
 
             #[doc(hidden)]
-            pub struct __Marker #parameters (::core::marker::PhantomData<(#(#leaves,)*)>) #bounds;
+            pub struct __Marker #parameters (#(#markers),*) #bounds;
 
             impl #parameters __dpt::partial::Growth for __Marker #arguments #bounds {
                 type Partial = #name #arguments;
@@ -91,34 +94,33 @@ impl Writer<'_> {
                 type Item = #name #arguments;
                 type Flattened = #flattened;
                 type Boxed = __dpt::partial::Boxed<Self>;
+                type Leaves = Self;
             }
 
             #[automatically_derived]
-            impl #parameters __dpt::partial::Grow for #name #arguments #bounds {
-                type Leaves = __Marker #arguments;
-
+            impl #parameters __dpt::Grow for #name #arguments #bounds {
                 fn start(__edit: &mut __dpt::partial::Edit<'_>) -> __dpt::Option<Self> {
                     #start
                 }
 
                 #[inline]
                 fn edit(&mut self, __path: &[__dpt::partial::Step], __edit: &mut __dpt::partial::Edit<'_>) {
-                    match self { #(#patterns => { #edits })* }
+                    #edit
                 }
 
                 fn show(&self, __out: &mut ::core::fmt::Formatter<'_>) -> ::core::fmt::Result {
-                    match self { #(#patterns => #shows,)* }
+                    #show
                 }
 
                 fn copy(&self) -> Self {
-                    match self { #(#patterns => #copies,)* }
+                    #copy
                 }
             }
 
             #[automatically_derived]
             impl #parameters ::core::fmt::Debug for #name #arguments #bounds {
                 fn fmt(&self, __out: &mut ::core::fmt::Formatter<'_>) -> ::core::fmt::Result {
-                    __dpt::partial::Grow::show(self, __out)
+                    __dpt::Grow::show(self, __out)
                 }
             }
 
@@ -128,7 +130,7 @@ impl Writer<'_> {
             where #predicates for<'__later> __Marker #arguments: __dpt::partial::Cloneable
             {
                 fn clone(&self) -> Self {
-                    __dpt::partial::Grow::copy(self)
+                    __dpt::Grow::copy(self)
                 }
             }
         };
@@ -155,9 +157,10 @@ impl Writer<'_> {
 
 impl Case<'_> {
     /// A pattern or an expression with these fields.
-    fn with(&self, slots: &[Slot], value: impl Fn(&Slot) -> TokenStream) -> TokenStream {
+    fn with(&self, slots: &[Slot], value: impl Fn(usize) -> TokenStream) -> TokenStream {
         let variant = self.variant.iter();
-        let (members, values) = (slots.iter().map(|slot| &slot.member), slots.iter().map(value));
+        let (members, values) =
+            (slots.iter().map(|slot| &slot.member), (0..slots.len()).map(value));
         quote!(Self #(::#variant)* { #(#members: #values),* })
     }
 
@@ -170,8 +173,8 @@ impl Case<'_> {
             Style::Unit => quote!(),
             Style::Newtype => quote!(if let [_, __path @ ..] = __path { #(#edits)* }),
             Style::Named | Style::Tuple => quote! {
-                if let [#payload __step, __path @ ..] = __path {
-                    match *__step { #(#steps => #edits,)* _ => {} }
+                if let [#payload __step, ref __path @ ..] = *__path {
+                    match __step { #(#steps => #edits,)* _ => {} }
                 }
             },
         }
@@ -185,6 +188,6 @@ impl Case<'_> {
             Member::Unnamed(_) => None,
         });
         let shows = slots.iter().map(|slot| &slot.show);
-        quote!(__dpt::partial::show(__out, #name, &[#(#names),*], &[#(&#shows),*]))
+        quote!(__dpt::partial::show(__out, #name, &[#(#names),*], &[#(#shows),*]))
     }
 }

@@ -3,14 +3,11 @@
 mod definition;
 mod slot;
 
-use std::collections::HashSet;
-
 use proc_macro2::{Group, Span, TokenStream, TokenTree};
 use quote::{ToTokens, quote};
 use syn::{Generics, Ident, Type, Visibility};
 
 use self::definition::Case;
-use super::bounds;
 use crate::ast::{Data, Schema, Style, TagType, Variant};
 use crate::syntax;
 
@@ -19,10 +16,10 @@ pub(super) struct Growth {
     pub items: TokenStream,
 }
 
-pub(super) fn of(schema: &Schema<'_>) -> Growth {
+pub(super) fn of(schema: &Schema<'_>, generics: &Generics) -> Growth {
     let item = schema.item;
     let (ident, (_, arguments, _)) = (&item.ident, item.generics.split_for_impl());
-    let writer = Writer { schema, generics: bounds::typed(schema), own: quote!(#ident #arguments) };
+    let writer = Writer { schema, generics, own: quote!(#ident #arguments) };
     let is_recursive = |ty| syntax::mentions(writer.spelt(ty), ident);
     let has_fields = schema.bodies().iter().any(|body| !body.fields.is_empty());
     let is_tagged = |variants: &[Variant<'_>]| {
@@ -46,7 +43,7 @@ pub(super) fn of(schema: &Schema<'_>) -> Growth {
 
 struct Writer<'a> {
     schema: &'a Schema<'a>,
-    generics: Generics,
+    generics: &'a Generics,
     /// The user's type.
     own: TokenStream,
 }
@@ -77,7 +74,7 @@ impl Writer<'_> {
     /// The type stands for itself. One of the `names` is built without the decoder.
     fn whole(&self, names: &[Variant<'_>]) -> Growth {
         let (own, (parameters, _, bounds)) = (&self.own, self.generics.split_for_impl());
-        let leaves = self.leaves_of_whole(own);
+        let cloneable = self.cloneable(own);
         let names = names.iter().enumerate().filter(|(_, each)| each.body.skipped.is_empty());
         let arms = names.map(|(index, each)| {
             let ident = &each.original.ident;
@@ -87,9 +84,7 @@ impl Writer<'_> {
             use __dpt::partial::Lacking as _;
 
             #[automatically_derived]
-            impl #parameters __dpt::partial::Grow for #own #bounds {
-                type Leaves = #leaves;
-
+            impl #parameters __dpt::Grow for #own #bounds {
                 fn start(__edit: &mut __dpt::partial::Edit<'_>) -> __dpt::Option<Self> {
                     match __edit.variant() { #(#arms)* _ => __edit.whole() }
                 }
@@ -103,7 +98,7 @@ impl Writer<'_> {
                 }
             }
         };
-        Growth { ty: quote!(__dpt::partial::Leaf<Self>), items }
+        Growth { ty: quote!(__dpt::partial::Leaf<Self, #cloneable>), items }
     }
 
     /// A type that is in error if one of the `types` has no schema.
@@ -111,21 +106,32 @@ impl Writer<'_> {
     /// rustc reports nothing further about a type that mentions it, so that mistake gives one error
     /// and not one for each impl of the partial.
     fn gate<'t>(&self, types: impl Iterator<Item = &'t Type>) -> TokenStream {
-        let types = types.map(|ty| self.spelt(ty));
-        let types = distinct(types.filter(|ty| !syntax::is_generic(ty, &self.generics)));
+        let types = types.filter(|ty| !syntax::is_standard(ty)).map(|ty| self.spelt(ty));
+        let types = syntax::distinct(types.filter(|ty| !syntax::is_generic(ty, self.generics)));
+        if types.is_empty() {
+            return quote!(
+                type __Gate = ();
+            );
+        }
         quote!(type __Gate = [(); { #(let _ = <#types as __dpt::Typed>::shape;)* 0 }];)
     }
 
     /// `ty` in a way that mentions the gate, and every type parameter, lest one go unused.
-    fn gated(&self, ty: impl ToTokens) -> TokenStream {
-        let (ty, parameters) =
-            (self.spelt(ty), self.generics.type_params().map(|each| &each.ident));
+    fn gated(&self, ty: &Type) -> TokenStream {
+        if syntax::is_standard(ty) && self.generics.params.is_empty() {
+            return ty.to_token_stream();
+        }
+        self.using(&self.spelt(ty))
+    }
+
+    fn using(&self, ty: &TokenStream) -> TokenStream {
+        let parameters = self.generics.type_params().map(|each| &each.ident);
         quote!(__dpt::partial::Using<#ty, (__Gate, #(::core::marker::PhantomData<#parameters>),*)>)
     }
 
-    /// Generic code cannot find out whether a type is `Clone`, so it counts as not.
-    fn leaves_of_whole(&self, ty: &TokenStream) -> TokenStream {
-        if syntax::is_generic(ty, &self.generics) {
+    /// A type that is `Unpin` if `ty` is `Clone`. Generic code cannot find that out, so counts as not.
+    fn cloneable(&self, ty: &TokenStream) -> TokenStream {
+        if syntax::is_generic(ty, self.generics) {
             return quote!(::core::marker::PhantomPinned);
         }
         quote!(__dpt::partial::Probe<#ty>)
@@ -153,11 +159,6 @@ impl Writer<'_> {
         }
         spelt
     }
-}
-
-fn distinct<T: ToString>(all: impl Iterator<Item = T>) -> Vec<T> {
-    let mut spellings = HashSet::new();
-    all.filter(|each| spellings.insert(each.to_string())).collect()
 }
 
 /// The user's name at its own place, but as generated code, which lints leave alone.

@@ -2,69 +2,63 @@
 
 use proc_macro2::TokenStream;
 use quote::{format_ident, quote};
-use syn::{GenericArgument, Ident, Member, PathArguments, Type};
+use syn::Member;
 
 use super::{Writer, generated};
 use crate::ast::Field;
 use crate::syntax;
 
-/// One field of a partial, as types and as expressions over its `binding`.
+/// One field of a partial, as types and as expressions in the partial's methods.
 pub(super) struct Slot {
     pub member: Member,
-    pub binding: Ident,
     pub ty: TokenStream,
-    pub leaves: TokenStream,
+    /// Its part of the owner's marker.
+    pub marker: TokenStream,
     pub edit: TokenStream,
     pub show: TokenStream,
     pub copy: TokenStream,
 }
 
+/// What a match on a variant calls its field.
+pub(super) fn binding(index: usize) -> syn::Ident {
+    format_ident!("__field{index}")
+}
+
 impl Writer<'_> {
-    pub(super) fn slot(&self, index: usize, field: &Field<'_>) -> Slot {
+    pub(super) fn slot(&self, index: usize, field: &Field<'_>, in_variant: bool) -> Slot {
         let member = match &field.member {
             Member::Named(name) => Member::Named(generated(name)),
             Member::Unnamed(_) => Member::from(index),
         };
-        let binding = format_ident!("__field{index}");
+        let binding = binding(index);
+        let place = if in_variant { quote!(*#binding) } else { quote!(self.#member) };
         if let Some(ty) = field.typed() {
             let ty = self.gated(ty);
             let position = if field.flatten { quote!(Flattened) } else { quote!(Field) };
-            let ty = quote!(<<#ty as __dpt::Typed>::Growth as __dpt::partial::Growth>::#position);
             return Slot {
-                leaves: quote!(<#ty as __dpt::partial::Grow>::Leaves),
-                edit: quote!(__dpt::partial::Grow::edit(#binding, __path, __edit)),
-                show: quote!(__dpt::partial::Shown(#binding)),
-                copy: quote!(__dpt::partial::Grow::copy(#binding)),
                 member,
-                binding,
-                ty,
+                ty: quote!(__dpt::partial::#position<#ty>),
+                marker: quote!(__dpt::partial::Holds<#ty>),
+                edit: quote!(__dpt::Grow::edit(&mut #place, __path, __edit)),
+                show: quote!(&#place),
+                copy: quote!(__dpt::Grow::copy(&#place)),
             };
         }
-        let held = inside_option(field.ty);
+        let held = syntax::inside_option(field.ty);
         let (whole, ty) = (self.spelt(field.ty), self.spelt(held.unwrap_or(field.ty)));
         let read = field.deserialize_with.as_ref().map_or_else(
             || quote!(<#whole as __dpt::Deserialize>::deserialize),
             |function| self.spelt(function),
         );
-        let gated = self.gated(&ty);
+        let gated = self.using(&ty);
         let wrap = held.is_none().then(|| quote!(.map(__dpt::Some)));
         Slot {
-            leaves: self.gated(self.leaves_of_whole(&ty)),
-            edit: quote!(__edit.opaque(#binding, __path, |__json| #read(__json) #wrap)),
-            show: quote!(#binding.as_ref().map(__dpt::partial::Probe::<#ty>::show)),
-            copy: quote!(#binding.as_ref().map(__dpt::partial::Probe::<#ty>::copy)),
-            ty: quote!(__dpt::Option<#gated>),
             member,
-            binding,
+            ty: quote!(__dpt::Option<#gated>),
+            marker: self.using(&self.cloneable(&ty)),
+            edit: quote!(__edit.opaque(&mut #place, __path, |__json| #read(__json) #wrap)),
+            show: quote!(&(#place).as_ref().map(__dpt::partial::Probe::<#ty>::show)),
+            copy: quote!((#place).as_ref().map(__dpt::partial::Probe::<#ty>::copy)),
         }
-    }
-}
-
-fn inside_option(ty: &Type) -> Option<&Type> {
-    let segment = syntax::last_segment(ty).filter(|segment| segment.ident == "Option")?;
-    let PathArguments::AngleBracketed(arguments) = &segment.arguments else { return None };
-    match arguments.args.first()? {
-        GenericArgument::Type(inside) => Some(inside),
-        _ => None,
     }
 }

@@ -121,8 +121,8 @@ impl Definitions {
     /// What an outline travels as, inside its name and any newtypes.
     pub(super) const fn peel(&self, mut outline: &'static Outline) -> &'static Outline {
         let mut steps = 0;
-        while let Outline::Named(identity) = *outline {
-            (outline, steps) = match self.find(identity) {
+        while let Outline::Named(..) = outline {
+            (outline, steps) = match self.find(outline.identity()) {
                 Some((_, Definition(_, _, body))) if steps < self.len => (*body, steps + 1),
                 _ => return &Outline::Leaf,
             };

@@ -23,8 +23,8 @@ pub enum Outline {
     Tuple(&'static [Inner]),
     Struct(&'static [Member]),
     Enum(Tag, &'static [Case]),
-    /// A user's type, by the identity of its definition.
-    Named(u64),
+    /// A user's type: where it is defined, and its generic arguments.
+    Named(&'static str, &'static [Inner]),
 }
 
 pub struct Member(pub &'static str, pub Inner, pub Role);
@@ -110,15 +110,10 @@ impl Outline {
         if matches!(form, Form::Union) { Self::Any } else { Self::Scalar(name) }
     }
 
-    /// The outline of the type defined at `site`, with these generic arguments.
-    pub const fn named(site: &str, arguments: &[Inner]) -> Self {
-        Self::Named(hash(site, arguments))
-    }
-
     /// A number that stands for the type.
     pub(super) const fn identity(&self) -> u64 {
         match *self {
-            Self::Named(identity) => identity,
+            Self::Named(site, arguments) => hash(site, arguments),
             Self::Option(inner) => hash("option", &[inner]),
             Self::List(item) | Self::Array(item) => hash("list", &[item]),
             Self::Map(key, value) => hash("map", &[key, value]),

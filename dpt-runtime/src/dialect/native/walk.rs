@@ -107,8 +107,8 @@ impl Walk {
                 deepest += 1;
             }
             Outline::Enum(tag, cases) => deepen!(deepest, self.cases(tag, cases)),
-            Outline::Named(identity) => {
-                if let Some((index, definition)) = self.types.find(identity) {
+            Outline::Named(..) => {
+                if let Some((index, definition)) = self.types.find(outline.identity()) {
                     return self.named(index, definition, field);
                 }
             }

@@ -8,8 +8,6 @@ use super::{Boxed, Grow, Growth, Shown, empty, growths, show};
 use crate::stream::edit::{ENTRY, Edit, Op, Step};
 
 impl<P: Grow> Grow for Option<P> {
-    type Leaves = P::Leaves;
-
     fn start(edit: &mut Edit<'_>) -> Option<Self> {
         if edit.is_none() { Some(None) } else { P::start(edit).map(Some) }
     }
@@ -23,7 +21,7 @@ impl<P: Grow> Grow for Option<P> {
     }
 
     fn show(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        fmt::Debug::fmt(&self.as_ref().map(Shown), formatter)
+        fmt::Debug::fmt(&self.as_ref().map(|value| Shown(value)), formatter)
     }
 
     fn copy(&self) -> Self {
@@ -42,8 +40,6 @@ fn fill<P: Grow>(slot: &mut Option<P>, path: &[Step], edit: &mut Edit<'_>) {
 }
 
 impl<P: Grow> Grow for Box<P> {
-    type Leaves = P::Leaves;
-
     fn start(edit: &mut Edit<'_>) -> Option<Self> {
         P::start(edit).map(Self::new)
     }
@@ -63,8 +59,6 @@ impl<P: Grow> Grow for Box<P> {
 }
 
 impl<P: Grow> Grow for Vec<P> {
-    type Leaves = P::Leaves;
-
     fn start(edit: &mut Edit<'_>) -> Option<Self> {
         edit.opens().then(Self::new)
     }
@@ -80,7 +74,7 @@ impl<P: Grow> Grow for Vec<P> {
     }
 
     fn show(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        formatter.debug_list().entries(self.iter().map(Shown)).finish()
+        formatter.debug_list().entries(self.iter().map(|item| Shown(item))).finish()
     }
 
     fn copy(&self) -> Self {
@@ -99,12 +93,11 @@ macro_rules! tuple {
     ($($part:ident $index:tt)+ $({ $($entry:item)* })?) => {
         growths! {
             [$($part: Growth),+] ($($part,)+):
-                ($($part::Field,)+), Option<Self::Partial>, Self::Partial, Self::Partial, Boxed<Self>;
+                ($($part::Field,)+), Option<Self::Partial>, Self::Partial, Self::Partial, Boxed<Self>,
+                ($($part::Leaves,)+);
         }
 
         impl<$($part: Grow),+> Grow for ($($part,)+) {
-            type Leaves = ($($part::Leaves,)+);
-
             fn start(edit: &mut Edit<'_>) -> Option<Self> {
                 if edit.opens() { Some(($(empty::<$part>()?,)+)) } else { None }
             }
@@ -119,7 +112,7 @@ macro_rules! tuple {
             $($($entry)*)?
 
             fn show(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-                show(formatter, "", &[], &[$(&Shown(&self.$index)),+])
+                show(formatter, "", &[], &[$(&self.$index),+])
             }
 
             fn copy(&self) -> Self {

@@ -13,8 +13,6 @@ macro_rules! appears_whole {
     };
     ($ty:ty, |$edit:ident| $start:expr) => {
         impl $crate::stream::Grow for $ty {
-            type Leaves = ();
-
             fn start($edit: &mut $crate::stream::Edit<'_>) -> Option<Self> {
                 $start
             }
@@ -47,8 +45,6 @@ appears_whole!(());
 appears_whole!(serde_json::Value);
 
 impl Grow for String {
-    type Leaves = ();
-
     fn start(edit: &mut Edit<'_>) -> Option<Self> {
         match edit.op {
             Op::Empty | Op::Start(Opening::String) => Some(Self::new()),

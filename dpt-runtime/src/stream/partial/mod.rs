@@ -44,10 +44,14 @@ pub trait Growth: 'static {
     type Flattened: Grow + Default;
     /// The growth of a `Box` of the type. The box stays where recursion may need it.
     type Boxed: Growth;
+    /// A type that is `Unpin` just when all that appears whole in the partial is `Clone`.
+    ///
+    /// An auto trait is the only bound that the compiler follows round a recursive type.
+    type Leaves;
 }
 
-/// A string, or a value that appears whole.
-pub struct Leaf<T>(PhantomData<T>);
+/// A string, or a value that appears whole. `L` is its [`Growth::Leaves`].
+pub struct Leaf<T, L = ()>(PhantomData<(T, L)>);
 /// A list of items that grow as `G`.
 pub struct Many<G>(PhantomData<G>);
 /// A map.
@@ -58,27 +62,38 @@ pub struct Nullable<G>(PhantomData<G>);
 pub struct Boxed<G>(PhantomData<G>);
 
 macro_rules! growths {
-    ($([$($bounds:tt)*] $marker:ty: $partial:ty, $field:ty, $item:ty, $flattened:ty, $boxed:ty;)*) => {$(
+    ($([$($bounds:tt)*] $marker:ty: $partial:ty, $field:ty, $item:ty, $flattened:ty, $boxed:ty, $leaves:ty;)*) => {$(
         impl<$($bounds)*> Growth for $marker {
             type Partial = $partial;
             type Field = $field;
             type Item = $item;
             type Flattened = $flattened;
             type Boxed = $boxed;
+            type Leaves = $leaves;
         }
     )*};
 }
 use growths;
 
 growths! {
-    [T: Grow] Leaf<T>: T, Option<T>, T, Option<T>, Self;
-    [G: Growth] Many<G>: Vec<G::Item>, Self::Partial, Self::Partial, Self::Partial, Self;
+    [T: Grow, L: 'static] Leaf<T, L>: T, Option<T>, T, Option<T>, Self, L;
+    [G: Growth] Many<G>:
+        Vec<G::Item>, Self::Partial, Self::Partial, Self::Partial, Self, G::Leaves;
     [K: Growth, V: Growth] Entries<K, V>:
-        Vec<(K::Item, V::Item)>, Self::Partial, Self::Partial, Self::Partial, Self;
-    [G: Growth] Nullable<G>: G::Partial, G::Field, G::Field, G::Field, Nullable<G::Boxed>;
+        Vec<(K::Item, V::Item)>, Self::Partial, Self::Partial, Self::Partial, Self,
+        (K::Leaves, V::Leaves);
+    [G: Growth] Nullable<G>:
+        G::Partial, G::Field, G::Field, G::Field, Nullable<G::Boxed>, G::Leaves;
     [G: Growth] Boxed<G>:
-        Box<G::Partial>, Option<Self::Partial>, Self::Partial, Box<G::Flattened>, Self;
+        Box<G::Partial>, Option<Self::Partial>, Self::Partial, Box<G::Flattened>, Self, G::Leaves;
 }
+
+/// What a field of type `T` is in a partial.
+pub type Field<T> = <<T as Typed>::Growth as Growth>::Field;
+/// The same under `#[serde(flatten)]`.
+pub type Flattened<T> = <<T as Typed>::Growth as Growth>::Flattened;
+/// The leaves of a field of type `T`, as a field of its owner's marker.
+pub type Holds<T> = PhantomData<<<T as Typed>::Growth as Growth>::Leaves>;
 
 /// Gives a newtype the growth of what it holds, which may be a less visible type.
 pub trait Forward {
@@ -100,11 +115,6 @@ impl<P, T> Second<T> for P {
 
 /// A part of a partial.
 pub trait Grow: Sized + 'static {
-    /// A type that is `Unpin` just when all that appears whole in this one is `Clone`.
-    ///
-    /// An auto trait is the only bound that the compiler follows round a recursive type.
-    type Leaves;
-
     /// The value that `edit` starts, if it starts one.
     fn start(edit: &mut Edit<'_>) -> Option<Self>;
 
@@ -122,7 +132,7 @@ pub trait Grow: Sized + 'static {
     /// `Debug`, with `..` for a value that lacks it.
     fn show(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result;
 
-    /// `Clone`, which is called only where [`Self::Leaves`] is `Unpin`.
+    /// `Clone`, which is called only where [`Growth::Leaves`] is `Unpin`.
     fn copy(&self) -> Self;
 }
 
@@ -131,12 +141,30 @@ pub(super) fn empty<P: Grow>() -> Option<P> {
     P::start(&mut Edit::new(Op::Empty))
 }
 
-/// `Debug` by way of [`Grow::show`].
-pub struct Shown<'a, P>(pub &'a P);
+/// What can be formatted in a partial: a part of it, or the slot of an `opaque` field.
+pub trait Show {
+    /// As `Debug::fmt`.
+    fn write(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result;
+}
 
-impl<P: Grow> fmt::Debug for Shown<'_, P> {
+impl<P: Grow> Show for P {
+    fn write(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.show(formatter)
+    }
+}
+
+impl Show for Option<&dyn fmt::Debug> {
+    fn write(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Debug::fmt(self, formatter)
+    }
+}
+
+/// `Debug` by way of [`Show`].
+struct Shown<'a>(&'a dyn Show);
+
+impl fmt::Debug for Shown<'_> {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.0.show(formatter)
+        self.0.write(formatter)
     }
 }
 
@@ -145,12 +173,16 @@ pub fn show(
     formatter: &mut fmt::Formatter<'_>,
     name: &str,
     names: &[&str],
-    fields: &[&dyn fmt::Debug],
+    fields: &[&dyn Show],
 ) -> fmt::Result {
     if names.is_empty() {
         let mut tuple = formatter.debug_tuple(name);
-        return fields.iter().fold(&mut tuple, |tuple, field| tuple.field(field)).finish();
+        return fields.iter().fold(&mut tuple, |tuple, &field| tuple.field(&Shown(field))).finish();
     }
     let mut record = formatter.debug_struct(name);
-    names.iter().zip(fields).fold(&mut record, |all, (name, field)| all.field(name, field)).finish()
+    names
+        .iter()
+        .zip(fields)
+        .fold(&mut record, |all, (name, &field)| all.field(name, &Shown(field)))
+        .finish()
 }
