@@ -20,10 +20,12 @@ macro_rules! scalar {
             const FORM: $crate::schema::Form = $form;
             $(const OPTIONS: Options = $options;)?
 
+            #[inline]
             fn shape(shapes: &mut $crate::schema::Shapes) -> $crate::schema::ShapeId {
                 shapes.add($shape)
             }
 
+            #[inline]
             fn build($values: &mut $crate::decode::Values<'_>) -> Option<Self> {
                 $build
             }

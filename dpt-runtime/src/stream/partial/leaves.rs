@@ -13,14 +13,17 @@ macro_rules! appears_whole {
     };
     ($ty:ty, |$edit:ident| $start:expr) => {
         impl $crate::stream::Grow for $ty {
+            #[inline]
             fn start($edit: &mut $crate::stream::Edit<'_>) -> Option<Self> {
                 $start
             }
 
+            #[inline]
             fn show(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
                 std::fmt::Debug::fmt(self, formatter)
             }
 
+            #[inline]
             fn copy(&self) -> Self {
                 Clone::clone(self)
             }
