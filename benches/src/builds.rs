@@ -14,6 +14,8 @@ const RSTRUCTOR: &str = "rstructor = '0.6'";
 const SERDE: &str = "serde = { version = '1', features = ['derive'] }";
 const TOKIO: &str = "tokio = { version = '1', features = ['macros', 'rt-multi-thread'] }";
 
+const FEWEST_TURNS: usize = 3;
+
 pub fn table(skip_cold: bool) -> Result<String> {
     let mut rows = Vec::new();
     let mut row = |name: &str, [dpt, other]: [f64; 2], most: f64, of: &str| {
@@ -27,14 +29,9 @@ pub fn table(skip_cold: bool) -> Result<String> {
         ]);
     };
     if !skip_cold {
-        let (dpt, dpt_crates) = cold(&[DPT, TOKIO], include_str!("../programs/dpt.rs"))?;
-        let (other, crates) = cold(
-            &[RSTRUCTOR, SERDE, "serde_json = '1'", TOKIO],
-            include_str!("../programs/rstructor.rs"),
-        )?;
-        let name =
-            format!("cold debug build of the smallest program ({dpt_crates} and {crates} crates)");
-        row(&name, [dpt, other], 1.0, "rstructor");
+        let (seconds, [ours, theirs]) = cold()?;
+        let name = format!("cold debug build of the smallest program ({ours} and {theirs} crates)");
+        row(&name, seconds, 1.0, "rstructor");
     }
     let project = Project::new(&[DPT, SERDE, "schemars = '1'"])?;
     for count in [200, 2000] {
@@ -48,25 +45,41 @@ pub fn table(skip_cold: bool) -> Result<String> {
     Ok(markdown(&["Case", "dpt, s", "Other", "Ratio", "Target"], rows))
 }
 
-fn cold(dependencies: &[&str], program: &str) -> Result<(f64, usize)> {
-    let project = Project::new(dependencies)?;
-    let (seconds, log) = project.cargo("build", program)?;
-    Ok((seconds, log.matches(" Compiling ").count() - 1))
+/// The median seconds of each of two contenders, which take turns so that both meet the same noise.
+fn in_turns(turns: usize, mut time: impl FnMut(usize) -> Result<f64>) -> Result<[f64; 2]> {
+    let mut samples = [Vec::new(), Vec::new()];
+    for _ in 0..turns {
+        for (contender, samples) in samples.iter_mut().enumerate() {
+            samples.push(time(contender)?);
+        }
+    }
+    Ok(samples.map(median))
 }
 
-/// The median of a few turns each, with the dependencies already checked.
+/// The seconds that dpt's and rstructor's programs take in a new project, and their counts of crates.
+fn cold() -> Result<([f64; 2], [usize; 2])> {
+    let programs: [(&[&str], _); 2] = [
+        (&[DPT, TOKIO], include_str!("../programs/dpt.rs")),
+        (&[RSTRUCTOR, SERDE, "serde_json = '1'", TOKIO], include_str!("../programs/rstructor.rs")),
+    ];
+    let mut crates = [0; 2];
+    let seconds = in_turns(FEWEST_TURNS, |contender| {
+        let (dependencies, program) = programs[contender];
+        let (seconds, log) = Project::new(dependencies)?.cargo("build", program)?;
+        crates[contender] = log.matches(" Compiling ").count() - 1;
+        Ok(seconds)
+    })?;
+    Ok((seconds, crates))
+}
+
+/// With the dependencies already checked.
 fn check(project: &Project, count: usize) -> Result<[f64; 2]> {
     let attributes =
         ["#[dpt::response_schema]", "#[derive(serde::Deserialize, schemars::JsonSchema)]"];
     let programs = attributes.map(|attribute| types(attribute, count));
     project.cargo("check", "fn main() {}")?;
-    let mut samples = [Vec::new(), Vec::new()];
-    for _ in 0..(1000 / count).max(1) {
-        for (program, samples) in programs.iter().zip(&mut samples) {
-            samples.push(project.cargo("check", program)?.0);
-        }
-    }
-    Ok(samples.map(median))
+    let turns = (1000 / count).max(FEWEST_TURNS);
+    in_turns(turns, |contender| Ok(project.cargo("check", &programs[contender])?.0))
 }
 
 /// Three structs of eight fields to each enum.
