@@ -119,6 +119,18 @@ fn a_repeated_type_is_defined_once_and_each_use_keeps_its_description() {
 }
 
 #[test]
+fn gpt_oss_is_sent_definitions_only_for_what_is_recursive() {
+    let model = "fireworks/accounts/fireworks/models/gpt-oss-120b";
+    let gpt_oss = providers::Provider { model, ..FIREWORKS };
+    let call = |_: (Repeats, Tree)| async { Ok::<_, String>(0) };
+    let ask = gpt_oss.agent().ask::<String>("Go.").tools([dpt::DynamicTool::new("go", "", call)]);
+    let schema = gpt_oss.sent(&ask.preview().unwrap().json()).remove(0).schema;
+    assert_eq!(schema["$defs"].as_object().unwrap().keys().collect::<Vec<_>>(), ["Tree"]);
+    let repeats = &schema["properties"]["data"]["prefixItems"][0]["properties"];
+    assert_eq!(repeats["to"]["required"], json!(["street", "zip"]));
+}
+
+#[test]
 fn the_description_is_at_the_root_whether_wrapped_or_not() {
     let schema = GEMINI.native::<Colour>().unwrap();
     assert_eq!(schema["description"], "A colour.");

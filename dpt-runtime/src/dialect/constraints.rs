@@ -156,12 +156,7 @@ fn number_rules(rules: &Rules) -> impl Iterator<Item = (&'static str, Value, Str
 /// The rules, with each end of the type's own range that a model could run into.
 fn integer_range(rules: &Rules, min: i128, max: u128) -> Rules {
     let mut rules = rules.clone();
-    let rough = |bound: Option<Bound>| {
-        bound.map(|bound| match bound {
-            Bound::Integer(whole) => whole as f64,
-            Bound::Float(float) => float,
-        })
-    };
+    let rough = |bound: Option<Bound>| bound.map(Bound::as_f64);
     let has_floor = rough(rules.min).is_some_and(|floor| floor >= min as f64)
         || rough(rules.gt).is_some_and(|floor| floor + 1.0 >= min as f64);
     if min > i128::from(i32::MIN) && !has_floor {

@@ -27,6 +27,8 @@ pub(super) struct Features {
     pub described_refs: bool,
     /// It reads a schema without a `type` as any JSON.
     pub untyped: bool,
+    /// A type that is used more than once is still written out each time.
+    pub repeats_types: bool,
     pub needs_object_root: bool,
     pub recursion: Recursion,
     pub per_schema: Size,
@@ -75,6 +77,7 @@ const STANDARD: Features = Features {
     boolean_enums: true,
     described_refs: true,
     untyped: true,
+    repeats_types: false,
     needs_object_root: false,
     recursion: Recursion::Free,
     per_schema: limits::NONE,
@@ -170,6 +173,8 @@ const GRAMMAR: Features = Features {
     ..STRICT
 };
 
+const GRAMMAR_INLINE: Features = Features { repeats_types: true, ..GRAMMAR };
+
 impl Features {
     pub const fn of(dialect: Dialect) -> &'static Self {
         match dialect {
@@ -179,6 +184,7 @@ impl Features {
             Dialect::AnthropicLimited => &ANTHROPIC_LIMITED,
             Dialect::Gemini => &GEMINI,
             Dialect::Grammar => &GRAMMAR,
+            Dialect::GrammarInline => &GRAMMAR_INLINE,
         }
     }
 

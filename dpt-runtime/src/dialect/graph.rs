@@ -88,6 +88,17 @@ impl<'a> Graph<'a> {
         deepest.pop().unwrap_or_default()
     }
 
+    /// For each body, how many bodies it would be with every reference written out; the most there
+    /// is for one that reaches a cycle.
+    pub fn written_out(&self) -> Vec<usize> {
+        let mut counts = vec![usize::MAX; self.bodies.len()];
+        for index in self.tour(|_| true).order {
+            let references = self.bodies[index].references.iter();
+            counts[index] = references.fold(1, |sum, &(to, _)| counts[to].saturating_add(sum));
+        }
+        counts
+    }
+
     /// For each body, whether a cycle can be reached from it.
     pub fn endless(&self) -> Vec<bool> {
         let mut endless = vec![true; self.bodies.len()];

@@ -4,6 +4,7 @@ use std::collections::HashSet;
 use std::mem::take;
 
 use super::features::Features;
+use super::graph::Graph;
 use super::node::{Document, Draft, Node};
 
 /// Deeper than this, a type that is used once is a definition all the same.
@@ -12,12 +13,17 @@ const DEEPEST_INLINE: usize = 10;
 /// A repeated scalar or plain enum is written out each time while it is no longer than this.
 const LONGEST_REPEAT: usize = 160;
 
+/// Under [`Features::repeats_types`], a type is written out while it holds no more types than this.
+const MOST_REPEATED: usize = 64;
+
 struct Layout<'a> {
     features: &'a Features,
     drafts: Vec<(String, Node)>,
     uses: Vec<usize>,
     /// Whether short definitions are written out wherever they are used.
     repeat_short: bool,
+    /// For each definition, how many types it is when written out. Empty unless types are repeated.
+    written_out: Vec<usize>,
     /// The name that each definition was kept under.
     names: Vec<Option<String>>,
     taken: HashSet<String>,
@@ -25,6 +31,8 @@ struct Layout<'a> {
 }
 
 pub(super) fn arrange(draft: Draft, features: &Features) -> Document {
+    let written_out =
+        if features.repeats_types { Graph::of(&draft, "").written_out() } else { Vec::new() };
     let Draft { mut root, definitions: drafts, .. } = draft;
     let mut uses = vec![0; drafts.len()];
     let (mut values, mut characters) = (0, 0);
@@ -46,6 +54,7 @@ pub(super) fn arrange(draft: Draft, features: &Features) -> Document {
     let mut layout = Layout {
         features,
         repeat_short: values <= limits.enum_values && characters <= limits.characters,
+        written_out,
         names: vec![None; drafts.len()],
         taken: HashSet::new(),
         kept: Vec::new(),
@@ -92,6 +101,9 @@ impl Layout<'_> {
     }
 
     fn inlines(&self, index: usize, depth: usize) -> bool {
+        if self.written_out.get(index).is_some_and(|&count| count <= MOST_REPEATED) {
+            return true;
+        }
         let node = &self.drafts[index].1;
         let is_leaf = node.reference.is_none() && node.children().next().is_none();
         if self.uses[index] == 1 {

@@ -70,7 +70,7 @@ impl fmt::Display for Unfit {
 #[derive(Debug, Default)]
 pub(crate) struct Written {
     standard: OnceLock<Lowered>,
-    strict: [OnceLock<Result<Lowered, Unfit>>; 5],
+    strict: [OnceLock<Result<Lowered, Unfit>>; 6],
 }
 
 impl Contract {
@@ -83,6 +83,7 @@ impl Contract {
             Dialect::AnthropicLimited => 2,
             Dialect::Gemini => 3,
             Dialect::Grammar => 4,
+            Dialect::GrammarInline => 5,
         };
         self.written.strict[slot].get_or_init(|| self.lower(Features::of(dialect))).as_ref()
     }

@@ -21,6 +21,8 @@ pub enum Dialect {
     Gemini,
     /// Servers that compile the schema to a grammar: Fireworks, llama.cpp, Ollama, vLLM and the embedded model.
     Grammar,
+    /// The same without `$defs` where it can be, for gpt-oss, which is not shown those of a tool.
+    GrammarInline,
 }
 
 /// A model's abilities, from which an agent chooses how to ask.

@@ -45,7 +45,11 @@ pub(in crate::provider) fn fireworks(model: &str) -> Family {
     let always_reasons = is("gpt-oss") || is("minimax-m2");
     let blind = is("gpt-oss") || model.ends_with("glm-5p3") || is("glm-latest");
     Family {
-        profile: Profile { reasoning_with_schema: false, ..grammar() },
+        profile: Profile {
+            dialect: if is("gpt-oss") { Dialect::GrammarInline } else { Dialect::Grammar },
+            reasoning_with_schema: false,
+            ..grammar()
+        },
         quirks: Quirks {
             efforts: if always_reasons { efforts(Low, High) } else { off_or_up_to(High) },
             media: if blind { &[] } else { Quirks::IMAGES },
