@@ -1,5 +1,5 @@
 use dpt::{Agent, DynamicTool, testing::Scripted};
-use serde_json::{Value, json};
+use serde_json::json;
 
 use crate::support::{KEY, Server, Wire};
 use crate::{OSLO, Place, agent, oslo};
@@ -33,11 +33,10 @@ fn it_works_inside_a_runtime_that_holds_the_agents_connection() {
 fn it_works_inside_a_tool_of_a_blocking_ask() {
     let delay = std::time::Duration::from_millis(1);
     let inner = agent(&Scripted::new().text("Oslo").delay(delay));
-    let consult =
-        DynamicTool::from_schema("consult", "", &json!({"type": "object"}), move |_: Value| {
-            std::future::ready(inner.ask::<String>("Which city?").blocking())
-        });
+    let consult = DynamicTool::new("consult", "", move |crate::Nothing {}| {
+        std::future::ready(inner.ask::<String>("Which city?").blocking())
+    });
     let model = Scripted::new().tool_call("consult", json!({})).text(OSLO);
-    assert_eq!(agent(&model).ask::<Place>("Where?").tools(consult).blocking().unwrap(), oslo());
+    assert_eq!(agent(&model).ask::<Place>("Where?").tools([consult]).blocking().unwrap(), oslo());
     assert_eq!(crate::results(&crate::last_message(&model, 1))[0].content, "Oslo");
 }

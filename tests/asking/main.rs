@@ -59,3 +59,7 @@ fn results(message: &Message) -> Vec<ToolResult> {
     };
     message.parts().iter().map(result).collect()
 }
+
+/// The arguments of a tool that takes none.
+#[dpt::response_schema]
+struct Nothing {}

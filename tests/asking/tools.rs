@@ -3,7 +3,7 @@ use std::sync::atomic::{AtomicU32, Ordering};
 
 use dpt::testing::Scripted;
 use dpt::{Agent, Approval, DynamicTool, Error, ErrorKind, ToolChoice, tool};
-use serde_json::{Value, json};
+use serde_json::json;
 
 use crate::{NOBODY, OSLO, Place, add, agent, last_message, model_with, oslo, results};
 
@@ -27,7 +27,7 @@ fn closure<F: Future<Output = Result<&'static str, dpt::Abort>> + Send + 'static
     name: &str,
     call: impl Fn() -> F + Send + Sync + 'static,
 ) -> DynamicTool {
-    DynamicTool::from_schema(name, "", &json!({"type": "object"}), move |_: Value| call()).unwrap()
+    DynamicTool::new(name, "", move |crate::Nothing {}| call())
 }
 
 #[tokio::test]

@@ -82,6 +82,15 @@ async fn a_schema_can_be_given_as_text() {
 }
 
 #[tokio::test]
+async fn schemas_that_take_turns_are_never_mixed_up() {
+    for most in (0..40).chain((0..40).rev()) {
+        let schema = json!({"type": "integer", "not": {"minimum": most + 1}});
+        assert_eq!(judge(&schema, &json!({"data": most}).to_string()).await.unwrap(), most);
+        assert!(judge(&schema, &json!({"data": most + 1}).to_string()).await.is_err());
+    }
+}
+
+#[tokio::test]
 async fn a_bad_schema_is_a_config_error_and_nothing_is_fetched() {
     let server = Server::with(|_| Reply::json(json!({"type": "string"}))).await;
     let remote = format!("{}/schema.json", server.url());

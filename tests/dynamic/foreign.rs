@@ -63,3 +63,17 @@ fn types_that_schemars_describes_can_be_parsed() {
     assert_eq!(dpt::parse::<Foreign<Nested>>(text).unwrap(), Nested::from(expected));
     assert_eq!(dpt::schema::<Foreign<Contact>>()["properties"]["email"]["format"], "email");
 }
+
+#[test]
+fn an_annotated_type_inside_keeps_its_validator_and_its_clamp() {
+    #[dpt::response_schema]
+    #[derive(Debug)]
+    struct Even {
+        #[field(max = 8, clamp, validate = |n: &u8| if n % 2 == 0 { Ok(()) } else { Err("is odd") })]
+        n: u8,
+    }
+    assert_eq!(dpt::parse::<Foreign<Even>>(r#"{"n": 9}"#).unwrap().n, 8);
+    assert_eq!(dpt::schema::<Foreign<Even>>()["required"], serde_json::json!(["n"]));
+    let error = dpt::parse::<Foreign<Vec<Even>>>(r#"[{"n": 2}, {"n": 3}]"#).unwrap_err();
+    assert!(error.to_string().ends_with("[1].n`: is odd"), "{error}");
+}

@@ -1,5 +1,6 @@
 //! Each way to write a JSON Schema takes its valid values unchanged and refuses the others.
 
+use dpt::testing::Scripted;
 use dpt::{Agent, Mode};
 use serde_json::{Value, json};
 
@@ -69,33 +70,68 @@ async fn valid_values_pass_unchanged_and_others_fail() {
     assert!(failures.is_empty(), "{}", failures.join("\n"));
 }
 
-/// A tool's schema has no validator behind it, so what decode lets through must not be in it.
 #[tokio::test]
-#[cfg(feature = "contracts")]
-async fn a_tool_is_sent_no_keyword_that_goes_unenforced() {
-    let mut let_through = 0;
-    for case in cases().iter().filter(|case| !case[0].to_string().contains("$ref")) {
+async fn a_tool_runs_only_on_arguments_that_satisfy_its_whole_schema() {
+    let email = json!([{"type": "string", "format": "email"}, ["a@b.example"], ["nobody"]]);
+    for case in cases().iter().chain([&email]).filter(|case| !case.to_string().contains("$ref")) {
         let schema = json!({"required": ["it"], "properties": {"it": case[0]}});
         let echo = |arguments| async { Ok::<_, String>(arguments) };
         let tool = dpt::DynamicTool::from_schema("echo", "", &schema, echo).unwrap();
-        for invalid in case[2].as_array().unwrap() {
-            let model = dpt::testing::Scripted::new()
-                .tool_call("echo", json!({"it": invalid}))
-                .text("Done.");
-            let agent = Agent::builder(model.clone()).tools([tool.clone()]).build().unwrap();
-            agent.run("Go.").await.unwrap();
-
-            let request = model.requests().pop().unwrap();
-            let sent = serde_json::from_str(request.tools[0].schema.get()).unwrap();
-            let [dpt::Part::ToolResult(result)] = request.messages[2].parts() else { panic!() };
-            if !result.is_error {
-                let_through += 1;
-                let arguments = serde_json::from_str(&result.content).unwrap();
-                assert!(jsonschema::is_valid(&sent, &arguments), "{arguments} breaks {sent}");
+        for (values, is_valid) in [(&case[1], true), (&case[2], false)] {
+            for value in values.as_array().unwrap() {
+                let model = Scripted::new().tool_call("echo", json!({"it": value})).text("Done.");
+                let agent = Agent::builder(model.clone()).tools([tool.clone()]).build().unwrap();
+                agent.run("Go.").await.unwrap();
+                let request = model.requests().pop().unwrap();
+                let [dpt::Part::ToolResult(result)] = request.messages[2].parts() else { panic!() };
+                assert_eq!(result.is_error, !is_valid, "{value} under {}", case[0]);
             }
         }
     }
-    assert!(let_through > 0);
+}
+
+/// The schemas of opaque fields and MCP tools have no validator behind them, so what decode lets
+/// through must not be in what is sent.
+#[test]
+#[cfg(feature = "contracts")]
+fn no_keyword_is_sent_that_goes_unenforced() {
+    use dpt::schemars::{JsonSchema, Schema, SchemaGenerator};
+
+    #[derive(serde::Deserialize)]
+    struct Case<const N: usize>(Value);
+
+    impl<const N: usize> JsonSchema for Case<N> {
+        fn schema_name() -> std::borrow::Cow<'static, str> {
+            "Case".into()
+        }
+
+        fn json_schema(_: &mut SchemaGenerator) -> Schema {
+            cases()[N][0].clone().try_into().unwrap()
+        }
+    }
+
+    #[dpt::response_schema]
+    struct Holder<const N: usize> {
+        #[field(opaque)]
+        it: Case<N>,
+    }
+
+    fn let_through<const N: usize>() -> usize {
+        let (case, sent) = (&cases()[N], dpt::schema::<Holder<N>>());
+        let invalid = case[2].as_array().unwrap().iter();
+        let read = |it: &Value| dpt::parse::<Holder<N>>(&json!({"it": it}).to_string()).ok();
+        let passed: Vec<_> =
+            invalid.filter_map(read).map(|held| json!({"it": held.it.0})).collect();
+        for value in &passed {
+            assert!(jsonschema::is_valid(&sent, value), "{value} breaks {sent}");
+        }
+        passed.len()
+    }
+    macro_rules! total {
+        ($($index:literal)*) => { 0 $(+ let_through::<$index>())* };
+    }
+    assert_eq!(cases().len(), 21, "list a new case below, unless it has a `$ref`");
+    assert!(total!(0 1 2 3 4 5 6 7 8 11 12 13 14 15 16 19 20) > 0);
 }
 
 fn lower_everywhere(schema: &Value) -> dpt::Result<()> {

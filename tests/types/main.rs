@@ -2,6 +2,7 @@
 
 mod constraints;
 mod conversions;
+mod embedded;
 mod enums;
 #[cfg(feature = "field-types")]
 mod other_crates;

@@ -10,7 +10,6 @@ use syn::{Expr, Type};
 use crate::ast::{Body, Data, Field, Schema, Source, Style};
 
 pub(super) fn of(schema: &Schema<'_>) -> TokenStream {
-    let deserialize_self = || quote!(__dpt::build::deserialize::<Self>);
     let builder = match &schema.source {
         Source::Fields if schema.validate.is_none() => return from_fields(schema),
         Source::Fields => closure(&from_fields(schema)),
@@ -18,9 +17,9 @@ pub(super) fn of(schema: &Schema<'_>) -> TokenStream {
         Source::Converted { from, fallible: true } => quote!(__dpt::build::try_from::<#from, Self>),
         Source::OwnDeserialize { wire } => {
             let check = wire.as_ref().map_or_else(|| closure(&from_fields(schema)), typed);
-            after(&check, &deserialize_self())
+            after(&check, &quote!(__dpt::build::deserialize::<Self>))
         }
-        Source::OwnSchema => deserialize_self(),
+        Source::OwnSchema => quote!(<Self as __dpt::Opaque>::build),
     };
     let builder = validated(builder, &quote!(Self), schema.validate.as_ref());
     quote!(__dpt::build::run(__values, #builder))
@@ -73,7 +72,7 @@ fn field(field: &Field<'_>) -> TokenStream {
     let ty = field.ty;
     let mut builder = match &field.deserialize_with {
         Some(function) => quote!(__dpt::build::deserialize_with::<#ty>(|__json| #function(__json))),
-        None if field.typed().is_none() => quote!(<#ty as __dpt::build::Opaque>::build),
+        None if field.typed().is_none() => quote!(<#ty as __dpt::Opaque>::build),
         None if field.is_opaque() => quote!(__dpt::build::deserialize::<#ty>),
         None => typed(ty),
     };

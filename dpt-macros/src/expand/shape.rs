@@ -10,7 +10,7 @@ use crate::attr::{FieldOptions, Limit, Number};
 pub(super) fn of(schema: &Schema<'_>) -> TokenStream {
     let deny_unknown = schema.serde.deny_unknown_fields();
     let layout = match (&schema.source, &schema.data) {
-        (Source::OwnSchema, _) => return quote!(__dpt::foreign_shape::<Self>(__shapes)),
+        (Source::OwnSchema, _) => return quote!(<Self as __dpt::Opaque>::shape(__shapes)),
         (Source::Converted { from: ty, .. } | Source::OwnDeserialize { wire: Some(ty) }, _) => {
             quote!(__dpt::Layout::Newtype(&__dpt::FieldSpec::of("", <#ty as __dpt::Typed>::shape)))
         }
@@ -80,7 +80,7 @@ fn field(field: &Field<'_>) -> TokenStream {
     let name = &field.name.value;
     let shape = match field.typed() {
         Some(ty) => quote!(<#ty as __dpt::Typed>::shape),
-        None => quote!(<#ty as __dpt::build::Opaque>::shape),
+        None => quote!(<#ty as __dpt::Opaque>::shape),
     };
     let examples = &options.examples;
     let settings = [

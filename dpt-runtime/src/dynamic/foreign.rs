@@ -1,17 +1,16 @@
 //! Asks for a type from another crate.
 
 use std::any::TypeId;
-use std::collections::HashMap;
 use std::marker::PhantomData;
-use std::sync::{Arc, LazyLock, Mutex, PoisonError};
 
 use schemars::JsonSchema;
+use schemars::generate::SchemaSettings;
 use serde::de::DeserializeOwned;
 
 use super::validator::{self, Validator};
 use crate::decode::Values;
 use crate::function::Outcome;
-use crate::schema::{Options, ShapeId, Shapes, import_type, schema_of};
+use crate::schema::{Options, PerType, ShapeId, Shapes, check_embedded, import_type};
 use crate::{Context, Problem, ResponseSchema, Typed};
 
 /// Asks for any type that has `JsonSchema` and `Deserialize`; the ask gives the `T` itself.
@@ -48,9 +47,13 @@ impl<T: JsonSchema + DeserializeOwned + 'static> Typed for Validated<T> {
     }
 
     fn build(values: &mut Values<'_>) -> Option<Self> {
+        static VALIDATORS: PerType<crate::Result<Validator>> = PerType::new();
+
+        check_embedded::<T>(values)?;
         let at = values.position();
         let json = values.json()?;
-        let mut problems = match &*validator_of::<T>() {
+        let compile = || Validator::new(&schema_of::<T>());
+        let mut problems = match &*VALIDATORS.get(TypeId::of::<T>(), compile) {
             Ok(validator) => validator.problems(&json),
             Err(error) => vec![Problem::whole(error.to_string())],
         };
@@ -65,11 +68,6 @@ impl<T: JsonSchema + DeserializeOwned + 'static> Typed for Validated<T> {
     }
 }
 
-fn validator_of<T: JsonSchema + 'static>() -> Arc<crate::Result<Validator>> {
-    type Compiled = HashMap<TypeId, Arc<crate::Result<Validator>>>;
-    static COMPILED: LazyLock<Mutex<Compiled>> = LazyLock::new(Mutex::default);
-
-    let mut compiled = COMPILED.lock().unwrap_or_else(PoisonError::into_inner);
-    let compile = || Arc::new(Validator::new(&schema_of::<T>()));
-    Arc::clone(compiled.entry(TypeId::of::<T>()).or_insert_with(compile))
+fn schema_of<T: JsonSchema>() -> serde_json::Value {
+    SchemaSettings::draft2020_12().into_generator().into_root_schema_for::<T>().to_value()
 }

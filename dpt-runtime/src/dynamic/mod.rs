@@ -4,9 +4,11 @@
 //! any other. A full validator then checks what shapes cannot hold.
 
 mod foreign;
+mod tool;
 mod validator;
 
-use std::sync::Arc;
+use std::collections::VecDeque;
+use std::sync::{Arc, Mutex, PoisonError};
 
 pub use foreign::Foreign;
 use serde::Serialize;
@@ -16,6 +18,9 @@ use validator::Validator;
 use crate::ask::Target;
 use crate::schema::{Contract, Origin};
 use crate::{Agent, Ask, Error, Result};
+
+/// How many of the newest schemas stay compiled.
+const MOST_KEPT: usize = 32;
 
 impl<D> Agent<D> {
     /// Asks for a value that satisfies a JSON Schema, given as a JSON value or as its text.
@@ -47,14 +52,28 @@ impl<D> Agent<D> {
 }
 
 fn target(schema: &impl Serialize) -> Result<Target<Value>> {
+    static KEPT: Mutex<VecDeque<(String, Target<Value>)>> = Mutex::new(VecDeque::new());
+    let kept = || KEPT.lock().unwrap_or_else(PoisonError::into_inner);
+    let not_json = |why| Error::config(format!("the schema is not JSON: {why}"));
+
+    let key = serde_json::to_string(schema).map_err(not_json)?;
+    if let Some((_, target)) = kept().iter().find(|(other, _)| *other == key) {
+        return Ok(target.clone());
+    }
     let schema = match serde_json::to_value(schema) {
         Ok(Value::String(text)) => serde_json::from_str(text.trim_start_matches('\u{feff}')),
         other => other,
     };
-    let schema = schema.map_err(|why| Error::config(format!("the schema is not JSON: {why}")))?;
+    let (contract, validator) = compile("Answer", &schema.map_err(not_json)?)?;
+    let target = Target::checked(contract, move |value| validator.problems(value));
+    let mut kept = kept();
+    kept.truncate(MOST_KEPT - 1);
+    kept.push_front((key, target.clone()));
+    Ok(target)
+}
+
+fn compile(name: &str, schema: &Value) -> Result<(Contract, Validator)> {
     // The import comes first, since it refuses a schema that is too deep or too large to compile.
-    let origin = Origin { rust_type: false, formats: &validator::formats(&schema) };
-    let contract = Contract::imported("Answer", &schema, origin)?;
-    let validator = Validator::new(&schema)?;
-    Ok(Target::checked(contract, move |value| validator.problems(value)))
+    let origin = Origin { formats: &validator::formats(schema), ..Origin::default() };
+    Ok((Contract::imported(name, schema, origin)?, Validator::new(schema)?))
 }

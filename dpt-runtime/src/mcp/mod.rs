@@ -12,7 +12,7 @@ use std::time::Duration;
 use session::{Bounds, Session};
 use transport::{Address, Transport};
 
-use crate::schema::legal_name;
+use crate::schema::{Contract, Origin, legal_name};
 use crate::{DynamicTool, Error, Result};
 
 type Filter = Box<dyn Fn(&str) -> bool + Send + Sync>;
@@ -129,10 +129,15 @@ fn adopt(session: &Arc<Session>, prefix: &str, tool: &rmcp::model::Tool) -> Resu
     let (caller, remote_name) = (Arc::clone(session), tool.name.clone());
     let call = move |arguments| Arc::clone(&caller).call(remote_name.clone(), arguments);
     let name = legal_name(&format!("{prefix}{}", tool.name));
-    DynamicTool::from_schema(&name, description, &parameters, call).map_err(|error| {
-        let server = session.transport.label();
-        Error::config(format!("on {server}, {error}; leave that tool out with `filter`"))
-    })
+    let contract = Contract::imported(&name, &parameters, Origin::default())
+        .and_then(|contract| contract.into_tool(&name, description));
+    // The server judges its own arguments, and its objections reach the model as any error does.
+    contract.map(|contract| DynamicTool::imported(contract, |_| Vec::new(), call)).map_err(
+        |error| {
+            let server = session.transport.label();
+            Error::config(format!("on {server}, {error}; leave that tool out with `filter`"))
+        },
+    )
 }
 
 // Arguments, variables and headers may all hold secrets.

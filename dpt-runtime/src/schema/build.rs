@@ -2,11 +2,10 @@
 
 use std::fmt::Display;
 
-use schemars::JsonSchema;
 use serde::de::{DeserializeOwned, Deserializer};
 use serde_json::Value;
 
-use super::{ShapeId, Shapes, Typed, foreign_shape};
+use super::Typed;
 use crate::decode::Values;
 
 /// Takes the next value. It gives `None` only when a problem has been recorded.
@@ -115,29 +114,6 @@ subjects! {
     <> Option<String> as str: Option::as_deref;
     <T> Vec<T> as [T]: |items| Some(Vec::as_slice(items));
     <T> Option<Vec<T>> as [T]: Option::as_deref;
-}
-
-/// The type of a `#[field(opaque)]`.
-#[diagnostic::on_unimplemented(
-    message = "an opaque field is described by `JsonSchema` and read by `Deserialize`, and `{Self}` lacks one",
-    label = "turn on its crate's `schemars` and `serde` features",
-    note = "without `JsonSchema`, name the type that it is written as: `#[schemars(with = \"String\")]`"
-)]
-pub trait Opaque: Sized {
-    fn shape(shapes: &mut Shapes) -> ShapeId;
-
-    fn build(values: &mut Values<'_>) -> Option<Self>;
-}
-
-#[diagnostic::do_not_recommend]
-impl<T: JsonSchema + DeserializeOwned> Opaque for T {
-    fn shape(shapes: &mut Shapes) -> ShapeId {
-        foreign_shape::<T>(shapes)
-    }
-
-    fn build(values: &mut Values<'_>) -> Option<Self> {
-        deserialize(values)
-    }
 }
 
 /// Stands in for the supplied `Deserialize` of a type that has a field without one.

@@ -1,43 +1,45 @@
 //! The traits that the macros implement, and the description of a type that they give.
 
-mod bridge;
-
-mod choices;
-
-mod import;
-
 #[doc(hidden)]
 pub mod build;
-mod naming;
-
+mod cache;
 mod contract;
-
+mod embedded;
+mod export;
+#[doc(hidden)]
+mod foreign;
 #[doc(hidden)]
 mod form;
-
 mod impls;
-
+mod import;
+mod naming;
+mod overrides;
 #[doc(hidden)]
 mod rules;
-
 #[doc(hidden)]
 mod shape;
-
 #[doc(hidden)]
 mod spec;
 
-pub use bridge::{foreign_shape, json_schema};
+pub(crate) use cache::PerType;
+pub(crate) use contract::Contract;
 pub use contract::schema;
-pub(crate) use contract::{Contract, Overrides};
+pub use export::json_schema;
+pub use foreign::Opaque;
 pub use form::Form;
+#[cfg(any(feature = "dynamic", feature = "mcp"))]
+pub(crate) use import::Origin;
 pub(crate) use naming::legal_name;
-pub use rules::{Bound, Rules};
-pub use shape::{Enum, Field, Kind, Shape, ShapeId, Shapes, Struct, Tagging, Variant};
+pub(crate) use overrides::Overrides;
+pub use rules::Bound;
+pub(crate) use rules::Rules;
+pub(crate) use shape::{Enum, Field, Kind, Shape, Struct, Variant};
+pub use shape::{ShapeId, Shapes, Tagging};
 pub use spec::{FieldSpec, Layout, RuleSpec, VariantSpec, example};
 #[cfg(feature = "dynamic")]
 pub(crate) use {
-    bridge::{import_type, schema_of},
-    import::{Origin, with_null_types},
+    foreign::{check_embedded, import_type},
+    import::with_null_types,
 };
 
 use crate::Context;

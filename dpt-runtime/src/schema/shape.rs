@@ -7,6 +7,7 @@ use std::ops::Index;
 use serde_json::Value;
 
 use super::Rules;
+use super::embedded::Check;
 
 /// A shape's place in its [`Shapes`].
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -20,6 +21,8 @@ pub struct Shapes {
     /// Shapes that have an id but no content yet.
     unfinished: Vec<ShapeId>,
     waiting: Vec<Constraint>,
+    /// The shapes of the types that are embedded in imported ones.
+    pub(super) checks: Vec<(ShapeId, Check)>,
 }
 
 /// Rules for a shape that may be unfinished, and the place for its constrained copy.
@@ -152,7 +155,7 @@ impl Shapes {
         std::iter::successors(Some(id), inner).take(self.nodes.len()).last().unwrap_or(id)
     }
 
-    pub fn add(&mut self, shape: impl Into<Shape>) -> ShapeId {
+    pub(crate) fn add(&mut self, shape: impl Into<Shape>) -> ShapeId {
         self.nodes.push(shape.into());
         ShapeId(self.nodes.len() as u32 - 1)
     }

@@ -8,12 +8,11 @@ use std::sync::Arc;
 pub(crate) use approval::Approver;
 pub use approval::{Approval, PendingCall};
 use serde::Serialize;
-use serde_json::Value;
 
 use crate::decode::{Reading, Rejection, decode_arguments};
 use crate::function::{Failure, Injected, Needs, Outcome, ToolOutput};
 use crate::schema::{Contract, Options, Overrides};
-use crate::{Context, Result, Tool, Typed};
+use crate::{Context, Problem, Result, Tool, Typed};
 
 type BoxError = Box<dyn std::error::Error + Send + Sync>;
 
@@ -93,39 +92,33 @@ impl DynamicTool {
             ..Overrides::default()
         };
         match base.with(&overrides) {
-            Ok(contract) => Self::from_closure(contract, options, None, call),
-            Err(error) => Self::from_closure(base, options, Some(error.to_string()), call),
+            Ok(contract) => Self::from_closure(contract, options, None, |_| Vec::new(), call),
+            Err(error) => {
+                Self::from_closure(base, options, Some(error.to_string()), |_| Vec::new(), call)
+            }
         }
     }
 
-    /// A tool whose parameters are given as a JSON Schema.
-    ///
-    /// The closure gets arguments that have the schema's structure and meet its bounds. Formats,
-    /// look-around patterns and conditional keywords (`if`, `not` and the like) are described to
-    /// the model but not checked, so check those in the closure.
-    ///
-    /// # Errors
-    /// `Config`, for a name that providers reject or a schema that cannot be read.
-    pub fn from_schema<F, R, E>(
-        name: &str,
-        description: &str,
-        parameters: &Value,
-        call: impl Fn(Value) -> F + Send + Sync + 'static,
-    ) -> Result<Self>
+    /// A tool whose schema was imported. `check` finds the problems that its shapes cannot.
+    #[cfg(any(feature = "dynamic", feature = "mcp"))]
+    pub(crate) fn imported<F, R, E>(
+        contract: Contract,
+        check: impl Fn(&serde_json::Value) -> Vec<Problem> + Send + Sync + 'static,
+        call: impl Fn(serde_json::Value) -> F + Send + Sync + 'static,
+    ) -> Self
     where
         F: Future<Output = Result<R, E>> + Send + 'static,
         R: Serialize,
         E: Into<BoxError>,
     {
-        let contract =
-            Contract::import(name, Some(description).filter(|text| !text.is_empty()), parameters)?;
-        Ok(Self::from_closure(Arc::new(contract), Options::DEFAULT, None, call))
+        Self::from_closure(Arc::new(contract), Options::DEFAULT, None, check, call)
     }
 
     fn from_closure<A, F, R, E>(
         contract: Arc<Contract>,
         options: Options,
         mistake: Option<String>,
+        check: impl Fn(&A) -> Vec<Problem> + Send + Sync + 'static,
         call: impl Fn(A) -> F + Send + Sync + 'static,
     ) -> Self
     where
@@ -137,6 +130,10 @@ impl DynamicTool {
         let call = Arc::new(call);
         let prepare: Prepare = Box::new(move |arguments, reading| {
             let (input, call) = (decode_arguments(arguments, reading)?, Arc::clone(&call));
+            let problems = check(&input);
+            if !problems.is_empty() {
+                return Err(Rejection::of(problems));
+            }
             let name = reading.contract.name.clone();
             Ok(Box::new(move |_| {
                 let future = call(input);

@@ -7,7 +7,7 @@ use serde_json::Value;
 use super::parts::{Part, each};
 use super::scalars::{add_pattern, lengths};
 use super::{Flaw, Importer, note, note_unheld, text};
-use crate::schema::{Field, Kind, Shape, ShapeId, Struct, Tagging};
+use crate::schema::{Field, Kind, Rules, Shape, ShapeId, Struct, Tagging};
 
 impl<'a> Importer<'a> {
     pub(super) fn object(&mut self, parts: &[Part<'a>]) -> Result<Shape, Flaw> {
@@ -66,6 +66,14 @@ impl<'a> Importer<'a> {
             if !seen.insert(name) {
                 continue;
             }
+            if let Some(marked) = self.marked(name, Rules::default()) {
+                let shape = if required { marked } else { self.shapes.add(Kind::Option(marked)) };
+                fields.push(Field {
+                    flatten: true,
+                    ..field(format!("part_{}", fields.len()), shape)
+                });
+                continue;
+            }
             let schemas: Vec<_> = parts.iter().filter_map(|part| schema_of(part, name)).collect();
             if !required && schemas.iter().any(|schema| **schema == false) {
                 continue;
@@ -89,6 +97,9 @@ impl<'a> Importer<'a> {
     }
 
     fn key(&mut self, parts: &[Part<'a>], pattern: Option<&String>) -> Result<ShapeId, Flaw> {
+        if let Some(marked) = pattern.and_then(|pattern| self.marked(pattern, Rules::default())) {
+            return Ok(marked);
+        }
         let named = self.shape(&each(parts, "propertyNames").collect::<Vec<_>>(), &[])?;
         let mut key = match &self.shapes[named].kind {
             Kind::Enum(of) if of.tagging == Tagging::External => return Ok(named),

@@ -5,6 +5,7 @@
 //! description, and never becomes a keyword that nothing enforces.
 
 mod containers;
+mod marks;
 mod parts;
 mod scalars;
 mod unions;
@@ -15,6 +16,7 @@ pub(crate) use parts::with_null_types;
 use parts::{Part, Resolver};
 use serde_json::Value;
 
+use super::embedded::Embedded;
 use super::{Kind, Shape, ShapeId, Shapes};
 
 /// The deepest nesting of schemas, counted through references.
@@ -47,6 +49,8 @@ pub(crate) struct Origin<'a> {
     pub rust_type: bool,
     /// The string formats that a validator enforces after decode.
     pub formats: &'a [&'a str],
+    /// The types that the marks in it stand for.
+    pub embedded: &'a [Embedded],
 }
 
 struct Importer<'a> {
@@ -54,6 +58,7 @@ struct Importer<'a> {
     origin: Origin<'a>,
     resolver: Resolver<'a>,
     known: HashMap<Vec<(usize, u8)>, ShapeId>,
+    marked: Vec<marks::Marked>,
     depth: usize,
     steps: usize,
 }
@@ -68,10 +73,18 @@ pub(crate) fn import(
     let first = shapes.nodes.len();
     let schema = with_null_types(schema)?;
     let resolver = Resolver::new(&schema);
-    let mut importer =
-        Importer { shapes, origin, resolver, known: HashMap::new(), depth: 0, steps: 0 };
+    let mut importer = Importer {
+        shapes,
+        origin,
+        resolver,
+        known: HashMap::new(),
+        marked: Vec::new(),
+        depth: 0,
+        steps: 0,
+    };
     let root = importer.shape(&[&schema], &[])?;
 
+    let shapes = &mut *importer.shapes;
     let added = (first..shapes.nodes.len()).map(|index| ShapeId(index as u32));
     unions::check_progress(shapes, added.clone())?;
     added.for_each(|id| unions::find_tag(shapes, id));
@@ -82,7 +95,7 @@ pub(crate) fn import(
     if shape.description.is_none() {
         shape.description = text(&schema, "description").map(str::to_owned);
     }
-    Ok(root)
+    Ok(importer.fill_marks(root))
 }
 
 fn text<'a>(schema: &'a Value, keyword: &str) -> Option<&'a str> {
@@ -120,6 +133,10 @@ impl<'a> Importer<'a> {
         parts.retain(Part::constrains);
         if parts.is_empty() {
             return Ok(self.shapes.add(Kind::Any));
+        }
+
+        if let Some(marked) = self.only_marked(&parts) {
+            return Ok(marked);
         }
 
         let key: Vec<_> = parts.iter().map(Part::identity).collect();

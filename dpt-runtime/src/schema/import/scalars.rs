@@ -116,7 +116,7 @@ pub(super) fn lengths(parts: &[Part<'_>], min: &str, max: &str) -> Rules {
     Rules { min_len: counts(min).max(), max_len: counts(max).min(), ..Rules::default() }
 }
 
-fn number_rules(parts: &[Part<'_>]) -> Rules {
+pub(super) fn number_rules(parts: &[Part<'_>]) -> Rules {
     let numbers = |keyword| each(parts, keyword).filter(|value| value.is_number());
     let order =
         |a: &&Value, b: &&Value| a.as_f64().partial_cmp(&b.as_f64()).unwrap_or(Ordering::Equal);

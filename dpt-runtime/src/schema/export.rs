@@ -1,14 +1,15 @@
-//! Between shapes and schemars, in both directions.
+//! The `JsonSchema` impl that the macro supplies.
 
-use schemars::generate::SchemaSettings;
-use schemars::{JsonSchema, Schema, SchemaGenerator};
+use schemars::{Schema, SchemaGenerator};
 use serde_json::Value;
 
-use super::import::{Origin, import};
-use super::{Contract, Kind, Options, ShapeId, Shapes, Typed};
+use super::{Contract, Options, Shapes, Typed, embedded};
 
-/// The schema of `T` as serde reads it, for the `JsonSchema` impl that the macro supplies.
+/// The schema of `T` as serde reads it.
 pub fn json_schema<T: Typed>(generator: &mut SchemaGenerator) -> Schema {
+    if let Some(mark) = embedded::mark::<T>(generator) {
+        return mark;
+    }
     let (shapes, root) = Shapes::of(T::shape);
     let contract = Contract::new(shapes, root, &Options { embed: false, ..T::OPTIONS });
     let mut schema = contract.document().to_value();
@@ -43,26 +44,4 @@ fn rebase(value: &mut Value, base: &str) {
         Value::Object(object) => object.values_mut().for_each(|inner| rebase(inner, base)),
         _ => {}
     }
-}
-
-/// The shape of a type that has only a `JsonSchema` impl.
-pub fn foreign_shape<T: JsonSchema>(shapes: &mut Shapes) -> ShapeId {
-    import_type::<T>(shapes, &[])
-}
-
-/// `formats` are those that a validator will enforce.
-pub(crate) fn import_type<T: JsonSchema>(shapes: &mut Shapes, formats: &[&str]) -> ShapeId {
-    let name = T::schema_name();
-    let origin = Origin { rust_type: true, formats };
-    let before = shapes.nodes.len();
-    import(shapes, &schema_of::<T>(), &name, origin).unwrap_or_else(|flaw| {
-        // The type's `Deserialize` still decides what is valid.
-        tracing::warn!("the schema of `{name}` {flaw}; the model is asked for any JSON there");
-        shapes.nodes.truncate(before);
-        shapes.add(Kind::Any)
-    })
-}
-
-pub(crate) fn schema_of<T: JsonSchema>() -> Value {
-    SchemaSettings::draft2020_12().into_generator().into_root_schema_for::<T>().to_value()
 }

@@ -1,13 +1,61 @@
-//! Narrows a string field to values that are known only at run time.
+//! What an agent or one ask changes about a schema: its name, its wrapper, and the choices for a string.
 
 use std::collections::HashSet;
+use std::sync::Arc;
 
 use serde_json::Value;
 
-use super::{Kind, ShapeId, Shapes};
+use super::naming::check_name;
+use super::{Contract, Kind, ShapeId, Shapes};
+use crate::{Error, Result};
+
+#[derive(Debug, Clone, Default, PartialEq)]
+pub(crate) struct Overrides {
+    pub name: Option<String>,
+    pub description: Option<String>,
+    pub embed: Option<bool>,
+    /// A path of wire names, and the only values that the string there may take.
+    pub choices: Vec<(String, Vec<String>)>,
+}
+
+impl Contract {
+    /// This contract with the overrides applied; itself when there are none.
+    pub fn with(self: &Arc<Self>, overrides: &Overrides) -> Result<Arc<Self>> {
+        if *overrides == Overrides::default() {
+            return Ok(Arc::clone(self));
+        }
+        overrides.name.as_deref().map(check_name).transpose()?;
+        let (mut shapes, mut root) = (self.shapes.clone(), self.root);
+        for (path, values) in &overrides.choices {
+            let refuse = |why: &str| {
+                Error::config(format!("cannot set choices for `{path}` of `{}`: {why}", self.name))
+            };
+            if values.is_empty() {
+                return Err(refuse("the list is empty, so no answer could be valid"));
+            }
+            root = narrow(&mut shapes, root, path, values).map_err(|miss| match miss {
+                Miss::NoSuchField => refuse(
+                    "there is no such field; give its path in wire names, such as `lines[].sku`",
+                ),
+                Miss::NotAString => refuse("it is not a string, or it has choices already"),
+            })?;
+        }
+        let is_struct = matches!(shapes[root].kind, Kind::Struct(_));
+        Ok(Arc::new(Self {
+            name: overrides.name.as_ref().unwrap_or(&self.name).clone(),
+            description: overrides.description.as_ref().or(self.description.as_ref()).cloned(),
+            wrapped: overrides.embed.map_or(self.wrapped, |embed| embed && !is_struct),
+            shapes,
+            root,
+            is_tool: self.is_tool,
+            written: Default::default(),
+            keys: Default::default(),
+        }))
+    }
+}
 
 /// Why a path names no string.
-pub(super) enum Miss {
+enum Miss {
     NoSuchField,
     NotAString,
 }
@@ -15,7 +63,7 @@ pub(super) enum Miss {
 /// A copy of the shape `root` in which the string at `path` is one of `values`.
 ///
 /// Only the shapes on the path are copied, so other uses of the same types stay as they are.
-pub(super) fn narrow(
+fn narrow(
     shapes: &mut Shapes,
     root: ShapeId,
     path: &str,

@@ -1,0 +1,37 @@
+//! `Typed::FORM`: what the compiler knows of a type, for the assertions about its users' fields.
+
+use proc_macro2::TokenStream;
+use quote::quote;
+use syn::Type;
+
+use crate::ast::{Data, Field, Schema, Source, Style};
+
+pub(crate) fn form_of(ty: &Type) -> TokenStream {
+    quote!(<#ty as __dpt::Typed>::FORM)
+}
+
+pub(super) fn of(schema: &Schema<'_>) -> TokenStream {
+    match (schema.inner(), &schema.data) {
+        (Some(inner), _) if matches!(schema.source, Source::Fields) => form_of(inner),
+        (Some(inner), _) => quote!(<#inner as __dpt::Typed>::FORM.parsed()),
+        _ if !schema.is_structural() => quote!(__dpt::Form::Unknown),
+        (_, Data::Struct(body)) => match body.style {
+            Style::Named => object_form(&body.fields, None),
+            Style::Newtype => quote!(__dpt::Form::Unknown),
+            Style::Tuple | Style::Unit => quote!(__dpt::Form::Other),
+        },
+        _ if schema.is_plain_enum() => quote!(__dpt::Form::Other),
+        (_, Data::Enum(_)) => quote!(__dpt::Form::Union),
+    }
+}
+
+/// The `Form` of an object that has these fields, and a tag beside them.
+pub(crate) fn object_form<'a>(
+    fields: impl IntoIterator<Item = &'a Field<'a>>,
+    tag: Option<&String>,
+) -> TokenStream {
+    let (flattened, own): (Vec<_>, Vec<_>) = fields.into_iter().partition(|field| field.flatten);
+    let keys = own.iter().map(|field| &field.name.value).chain(tag);
+    let flattened = flattened.iter().filter_map(|field| field.typed()).map(form_of);
+    quote!(__dpt::Form::Object(&[#(#keys),*], &[#(#flattened),*]))
+}

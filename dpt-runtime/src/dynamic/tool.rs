@@ -1,0 +1,29 @@
+//! A tool whose parameters are known only at run time.
+
+use serde::Serialize;
+use serde_json::Value;
+
+use crate::{DynamicTool, Result};
+
+impl DynamicTool {
+    /// A tool whose parameters are given as a JSON Schema. The closure gets only arguments that
+    /// satisfy all of it, formats included.
+    ///
+    /// # Errors
+    /// `Config`, for a name that providers reject or a schema that is not valid.
+    pub fn from_schema<F, R, E>(
+        name: &str,
+        description: &str,
+        parameters: &Value,
+        call: impl Fn(Value) -> F + Send + Sync + 'static,
+    ) -> Result<Self>
+    where
+        F: Future<Output = Result<R, E>> + Send + 'static,
+        R: Serialize,
+        E: Into<Box<dyn std::error::Error + Send + Sync>>,
+    {
+        let (contract, validator) = super::compile(name, parameters)?;
+        let contract = contract.into_tool(name, description)?;
+        Ok(Self::imported(contract, move |arguments| validator.problems(arguments), call))
+    }
+}

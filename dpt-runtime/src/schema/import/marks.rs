@@ -1,0 +1,63 @@
+//! Gives the marks of [embedded](crate::schema::embedded) types the shapes of those types.
+//!
+//! Each is any JSON until the import is done, so that nothing merges it with its neighbours or
+//! reads it while a recursive type is unfinished.
+
+use serde_json::Value;
+
+use super::Importer;
+use super::parts::{Part, UNIONS, each};
+use super::scalars::{lengths, number_rules};
+use crate::schema::embedded::{self, Embedded};
+use crate::schema::{Kind, Rules, ShapeId};
+
+pub(super) struct Marked {
+    id: ShapeId,
+    of: Embedded,
+    /// What the foreign type demands of it besides.
+    rules: Rules,
+}
+
+impl Importer<'_> {
+    /// The shape that holds the place of the type that `text` marks, if it is a mark.
+    pub(super) fn marked(&mut self, text: &str, rules: Rules) -> Option<ShapeId> {
+        let of = embedded::find(text, self.origin.embedded)?;
+        let id = self.shapes.add(Kind::Any);
+        self.marked.push(Marked { id, of, rules });
+        Some(id)
+    }
+
+    /// The same, if `parts` are a mark with no other keys beside it.
+    pub(super) fn only_marked(&mut self, parts: &[Part<'_>]) -> Option<ShapeId> {
+        let required = each(parts, "required").filter_map(Value::as_array).flatten();
+        let mut listed = each(parts, "properties").filter_map(Value::as_object).flatten();
+        let has_more = |keyword| each(parts, keyword).next().is_some();
+        let mark = match (listed.next(), listed.next(), required.count()) {
+            _ if UNIONS.into_iter().chain(["additionalProperties"]).any(has_more) => return None,
+            (Some((name, _)), None, 1) => name,
+            (None, ..) => each(parts, "pattern").next()?.as_str()?,
+            _ => return None,
+        };
+        let mut rules = number_rules(parts);
+        rules.tighten(&lengths(parts, "minLength", "maxLength"));
+        rules.tighten(&lengths(parts, "minItems", "maxItems"));
+        self.marked(mark, rules)
+    }
+
+    /// Describes the marked types, and gives the root, which is one's own shape if it was only a mark.
+    pub(super) fn fill_marks(&mut self, mut root: ShapeId) -> ShapeId {
+        for Marked { id, of, rules } in self.marked.drain(..) {
+            let mut own = (of.describe)(self.shapes);
+            let bounds = [rules.min, rules.max, rules.gt, rules.lt];
+            if bounds.iter().any(Option::is_some) || rules.min_len.or(rules.max_len).is_some() {
+                own = self.shapes.constrain(own, rules);
+            }
+            self.shapes.nodes[id.0 as usize].kind = Kind::Newtype(own);
+            self.shapes.checks.push((own, of.check));
+            if id == root {
+                root = own;
+            }
+        }
+        root
+    }
+}

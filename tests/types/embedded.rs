@@ -1,0 +1,94 @@
+//! Annotated types inside an opaque one keep their constraints, their `clamp` and their validators.
+
+use std::collections::BTreeMap;
+use std::ops::Range;
+
+use dpt::response_schema;
+use schemars::JsonSchema;
+use serde::Deserialize;
+use serde_json::json;
+
+use crate::{faults, problems, read};
+
+fn even(number: &u8) -> Result<(), &'static str> {
+    if number.is_multiple_of(2) { Ok(()) } else { Err("is odd") }
+}
+
+#[response_schema]
+#[derive(Debug, PartialEq, Eq, PartialOrd, Ord)]
+struct Even(#[field(max = 8, clamp, validate = even)] u8);
+
+/// It derives `Deserialize`, so nothing of dpt's runs while serde reads it.
+#[response_schema]
+#[derive(Debug, PartialEq, Deserialize)]
+struct Seat {
+    #[field(validate = even)]
+    row: u8,
+}
+
+#[response_schema]
+#[derive(Debug, PartialEq)]
+struct Holder<T> {
+    #[field(opaque)]
+    it: T,
+}
+
+#[test]
+fn in_containers_and_as_keys() {
+    type Nested = Holder<BTreeMap<Even, Vec<(Option<Seat>, Result<Range<Even>, String>)>>>;
+    let answer = |key: &str, row, end| {
+        let items =
+            json!([[null, {"Err": "no"}], [{"row": row}, {"Ok": {"start": 2, "end": end}}]]);
+        json!({"it": {key: items}})
+    };
+    let found = read::<Nested>(answer("4", 2, 300)).it;
+    assert_eq!(found[&Even(4)][1], (Some(Seat { row: 2 }), Ok(Even(2)..Even(8))));
+
+    let found = problems::<Nested>(answer("3", 1, 5));
+    assert_eq!(found.len(), 3, "{found:?}");
+    assert!(found.iter().all(|problem| problem.ends_with("is odd")), "{found:?}");
+}
+
+#[test]
+fn flattened_tagged_and_constrained_again() {
+    #[derive(Debug, PartialEq, Deserialize, JsonSchema)]
+    #[serde(tag = "kind")]
+    enum Place {
+        Seated(Seat),
+        Standing,
+    }
+    #[derive(Debug, PartialEq, Deserialize, JsonSchema)]
+    struct Ticket {
+        place: Place,
+        #[schemars(extend("minimum" = 4))]
+        gate: Even,
+        #[serde(flatten)]
+        spare: Option<Seat>,
+    }
+    let ticket = |row, gate| json!({"it": {"place": {"kind": "Seated", "row": row}, "gate": gate}});
+    let expected = Ticket { place: Place::Seated(Seat { row: 2 }), gate: Even(4), spare: None };
+    assert_eq!(read::<Holder<Ticket>>(ticket(2, 4)).it, expected);
+    assert_eq!(faults::<Holder<Ticket>>(ticket(1, 2)), ["it.gate", "it.place.row"]);
+
+    let mut spare = ticket(2, 4);
+    spare["it"]["row"] = json!(6);
+    assert_eq!(read::<Holder<Ticket>>(spare.clone()).it.spare, Some(Seat { row: 6 }));
+    spare["it"]["row"] = json!(7);
+    assert_eq!(problems::<Holder<Ticket>>(spare), ["it.row: is odd"]);
+    assert!(!dpt::schema::<Holder<Ticket>>().to_string().contains("dpt-"));
+}
+
+#[test]
+fn a_type_can_be_recursive_through_an_opaque_field() {
+    #[response_schema]
+    #[derive(Debug)]
+    struct Node {
+        size: Even,
+        #[field(opaque)]
+        children: BTreeMap<String, Node>,
+    }
+    let tree = |size| json!({"size": 2, "children": {"a": {"size": size, "children": {}}}});
+    assert_eq!(read::<Node>(tree(4)).children["a"].size, Even(4));
+    assert_eq!(faults::<Node>(tree(3)).len(), 1);
+    assert!(schemars::schema_for!(Node).get("properties").is_some());
+}
