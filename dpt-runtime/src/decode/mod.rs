@@ -13,6 +13,7 @@ mod patch;
 mod path;
 mod read;
 mod reasoning;
+mod short_decimal;
 mod skim;
 mod survey;
 mod tape;

@@ -76,33 +76,42 @@ pub(crate) fn match_variant(variants: &[Variant], tag: &str) -> Option<Match> {
 
 /// Whether two names differ only in letter case and in the separators between their words.
 pub(crate) fn same_but_for_style(name: &str, found: &str) -> bool {
-    // The bound keeps the cost of a comparison independent of the reply.
-    found.len() <= 2 * name.len() + 16 && letters(name).eq(letters(found))
+    let differ = |(ours, theirs): (u8, u8)| !ours.eq_ignore_ascii_case(&theirs);
+    let are_letters =
+        |(ours, theirs): &(u8, u8)| ours.is_ascii_alphabetic() && theirs.is_ascii_alphabetic();
+    // Most names differ within their first word.
+    !name.bytes().zip(found.bytes()).take_while(are_letters).any(differ)
+        && is_of_like_size(name, found)
+        && letters(name).eq(letters(found))
+}
+
+/// Keeps the cost of a comparison independent of the reply.
+fn is_of_like_size(name: &str, found: &str) -> bool {
+    found.len() <= 2 * name.len() + 16
 }
 
 /// A dash at either end, or a separator between digits, carries meaning: `A-`, `-1`, `1-2`.
 fn letters(name: &str) -> impl Iterator<Item = char> {
     let name = name.trim();
     let is_digit = |byte: Option<&u8>| byte.is_some_and(u8::is_ascii_digit);
-    name.char_indices()
-        .filter_map(move |(at, letter)| {
+    name.char_indices().filter_map(move |(at, letter)| {
+        let (before, after) = (name.as_bytes()[..at].last(), name.as_bytes().get(at + 1));
+        match letter {
             // Some models escape underscores, as in Markdown.
-            if name[at..].starts_with("\\_") {
-                return None;
+            '\\' if after == Some(&b'_') => None,
+            '_' | '-' | ' ' => {
+                let is_sign = letter == '-' && (before.is_none() || after.is_none());
+                (is_sign || is_digit(before) && is_digit(after)).then_some('-')
             }
-            if !matches!(letter, '_' | '-' | ' ') {
-                return Some(letter);
-            }
-            let (before, after) = (name.as_bytes()[..at].last(), name.as_bytes().get(at + 1));
-            let is_sign = letter == '-' && (before.is_none() || after.is_none());
-            (is_sign || is_digit(before) && is_digit(after)).then_some('-')
-        })
-        .flat_map(char::to_lowercase)
+            _ if letter.is_ascii() => Some(letter.to_ascii_lowercase()),
+            _ => letter.to_lowercase().next(),
+        }
+    })
 }
 
 /// Whether `found` may be a typo or a plural of `name`.
 pub(super) fn is_typo(name: &str, found: &str) -> bool {
-    if found.len() > 2 * name.len() + 16 {
+    if !is_of_like_size(name, found) {
         return false;
     }
     let (ours, theirs): (Vec<_>, Vec<_>) = (letters(name).collect(), letters(found).collect());

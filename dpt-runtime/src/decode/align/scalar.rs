@@ -5,6 +5,7 @@ use serde_json::Value;
 use super::Aligner;
 use crate::decode::names::{Match, Names, match_name};
 use crate::decode::number::{Decimal, Whole, underflows};
+use crate::decode::short_decimal::short_decimal;
 use crate::decode::tape::Cell;
 use crate::decode::tree::{Json, Token};
 use crate::schema::Rules;
@@ -81,7 +82,9 @@ impl<'t> Aligner<'t> {
                 _ => return false,
             },
         };
-        match Cell::float(text, single) {
+        let short = (!single).then(|| short_decimal(text.as_bytes())).flatten();
+        let short = short.map(|(value, _)| (Cell::Float(value), value));
+        match short.or_else(|| Cell::float(text, single)) {
             Some((_, value)) if underflows(text, value) => {
                 self.hole(format_args!("{json} is too close to zero to be held"))
             }

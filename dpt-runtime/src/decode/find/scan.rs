@@ -128,11 +128,13 @@ impl Scanner<'_> {
     fn begin(&mut self, start: usize) -> Result<usize, Fault> {
         self.start = start;
         let rest = &self.text[start..];
-        let length = if self.fence.is_some() { rest.find(FENCE) } else { Some(rest.len()) };
+        let mut length = rest.len();
         if self.fence.is_some() {
-            self.spend(length.unwrap_or(rest.len()), start)?;
+            let closer = memchr::memmem::find(rest.as_bytes(), FENCE.as_bytes());
+            self.spend(closer.unwrap_or(length), start)?;
+            let Some(closer) = closer else { return Ok(start) };
+            length = closer;
         }
-        let Some(length) = length else { return Ok(start) };
         let inner = prose::without_markup(&rest[..length]);
         let span = start + inner.start..start + inner.end;
         if span.is_empty() || self.text[span.start..].starts_with(['{', '[', '`', '<']) {

@@ -167,7 +167,7 @@ impl Reader<'_> {
     fn value(&mut self, at: usize, place: Place) -> Read<usize> {
         match self.byte(at) {
             Some(b'"') => self.string(at, place),
-            Some(b'\'') if self.tolerant => self.odd_string(at, place),
+            Some(b'\'') if self.tolerant => self.single_quoted(at, place),
             Some(b'{') => self.container::<true>(at),
             Some(b'[') => self.container::<false>(at),
             _ => self.scalar(at, place),
@@ -225,6 +225,10 @@ impl Reader<'_> {
     fn key(&mut self, at: usize) -> Read<usize> {
         let mut at = match self.byte(at) {
             Some(b'"') => self.string(at, Place::Key)?,
+            Some(b'\'') if self.tolerant => {
+                self.slip(Slips::QUOTE_STYLE, at)?;
+                self.single_quoted(at, Place::Key)?
+            }
             _ => self.odd_key(at)?,
         };
         if self.byte(at) != Some(b':') {

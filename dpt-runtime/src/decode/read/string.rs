@@ -14,15 +14,24 @@ impl Reader<'_> {
         if self.byte(stop) != Some(b'"') {
             return self.escaped_string(start, place);
         }
-        if self.tolerant && !self.ends_plainly(stop, place) {
+        if self.tolerant && !self.ends_plainly(stop, b'"', place) {
             return self.odd_string(start, place);
         }
         Ok(self.push(Token::Plain, Slips::NONE, start, stop + 1))
     }
 
+    #[inline(never)]
+    pub(super) fn single_quoted(&mut self, start: usize, place: Place) -> Read<usize> {
+        let stop = next_special(self.text, start + 1, '\'');
+        if self.byte(stop) == Some(b'\'') && self.ends_plainly(stop, b'\'', place) {
+            return Ok(self.push(Token::Plain, Slips::QUOTE_STYLE, start, stop + 1));
+        }
+        self.odd_string(start, place)
+    }
+
     /// Whether the first quote in a string, which stands `at`, ends it with no need of judgement.
     #[inline(always)]
-    fn ends_plainly(&self, at: usize, place: Place) -> bool {
+    fn ends_plainly(&self, at: usize, quote: u8, place: Place) -> bool {
         let bytes = self.text.as_bytes();
         match (bytes[at - 1], place, self.byte(at + 1)) {
             // A curly quote and a comma may have ended it before.
@@ -32,10 +41,10 @@ impl Reader<'_> {
             | (_, Place::Item, Some(b']')) => true,
             (_, Place::Item | Place::Member, Some(b',')) => {
                 let next = space_end(bytes, at + 2);
-                let is_key = || {
-                    bytes.get(plain_end(bytes, next + 1)..).is_some_and(|it| it.starts_with(b"\":"))
-                };
-                self.byte(next) == Some(b'"') && (place == Place::Item || is_key())
+                self.byte(next) == Some(quote)
+                    && (place == Place::Item
+                        || bytes[next_special(self.text, next + 1, quote.into())..]
+                            .starts_with(&[quote, b':']))
             }
             _ => false,
         }
@@ -45,7 +54,7 @@ impl Reader<'_> {
     fn escaped_string(&mut self, start: usize, place: Place) -> Read<usize> {
         let from = self.arena.unescaped.len();
         match unescape(self.text, start + 1, &mut self.arena.unescaped) {
-            Ok(end) if !self.tolerant || self.ends_plainly(end - 1, place) => {
+            Ok(end) if !self.tolerant || self.ends_plainly(end - 1, b'"', place) => {
                 push_escaped(self.arena, from, Slips::NONE, start..end);
                 Ok(end)
             }

@@ -32,6 +32,7 @@ impl Skimmer<'_> {
         Some((closer(bytes, *close, at).filter(|_| is_even)?, count))
     }
 
+    #[inline(never)]
     pub(super) fn list(
         &mut self,
         at: usize,
@@ -43,12 +44,13 @@ impl Skimmer<'_> {
         self.cells.push(Cell::Hole);
         let (end, count) = self.parts(at, b"[]", |this, at| {
             this.latest_item = Some(at);
-            this.value(at, item, depth)
+            this.value_inline(at, item, depth)
         })?;
         self.cells[head] = Cell::List(count as u32);
         rules.admit_length(count).then_some(end)
     }
 
+    #[inline(never)]
     pub(super) fn tuple(&mut self, at: usize, of: &[ShapeId], depth: usize) -> Option<usize> {
         self.cells.push(Cell::Tuple(of.len() as u32));
         let mut shapes = of.iter();
@@ -57,6 +59,7 @@ impl Skimmer<'_> {
         (count == of.len()).then_some(end)
     }
 
+    #[inline(never)]
     pub(super) fn map(
         &mut self,
         at: usize,
@@ -100,6 +103,7 @@ impl Skimmer<'_> {
     }
 
     /// `id` is a shape for any JSON whose rules, `free`, admit anything.
+    #[inline(never)]
     pub(super) fn any(
         &mut self,
         at: usize,

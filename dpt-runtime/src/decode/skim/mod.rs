@@ -4,7 +4,6 @@
 //! each of the others to the reader and the aligner. At the first fault it gives up.
 
 mod collection;
-mod decimal;
 mod keys;
 mod object;
 mod scalar;
@@ -115,8 +114,13 @@ impl<'t> Skimmer<'t> {
         is_all.then(|| Skimmed { cells, deferred: Tree::new(text, arena), span })
     }
 
-    #[inline(always)]
     fn value(&mut self, at: usize, id: ShapeId, depth: usize) -> Option<usize> {
+        self.value_inline(at, id, depth)
+    }
+
+    /// For the loops over fields and items, where a call would cost as much as a scalar does.
+    #[inline(always)]
+    fn value_inline(&mut self, at: usize, id: ShapeId, depth: usize) -> Option<usize> {
         let shape = &self.shapes[id];
         let taken = match shape.kind {
             Kind::String => self.string(at, &shape.rules),

@@ -81,7 +81,7 @@ impl<'t> Skimmer<'t> {
         if field.default && self.is_null(at) && !self.shapes.is_optional(field.shape) {
             return self.word(at, b"null", Cell::Defaulted);
         }
-        self.value(at, field.shape, depth)
+        self.value_inline(at, field.shape, depth)
     }
 
     /// Gives whether the field may be left out.
@@ -95,6 +95,7 @@ impl<'t> Skimmer<'t> {
     }
 
     /// Takes a plain name, or an object that starts with its tag.
+    #[inline(never)]
     pub(super) fn variant(
         &mut self,
         at: usize,

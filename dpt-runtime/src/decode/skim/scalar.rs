@@ -1,10 +1,10 @@
 //! Strings without escapes, numbers and literals.
 
-use super::decimal::short_decimal;
 use super::{Skimmer, after};
 use crate::codec::plain_end;
 use crate::decode::number::{Whole, underflows};
 use crate::decode::read::number_length;
+use crate::decode::short_decimal::short_decimal;
 use crate::decode::tape::Cell;
 use crate::schema::Rules;
 

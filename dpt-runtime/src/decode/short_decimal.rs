@@ -1,6 +1,6 @@
 //! The commonest kind of float, read in one pass.
 
-use crate::decode::read::are_digits;
+use super::read::are_digits;
 
 /// Up to 15 digits and their power of ten are exact in an `f64`, so one division rounds rightly.
 const POWERS: [f64; 15] =
