@@ -16,7 +16,8 @@ impl Cue {
 
     /// Whether the text is one of the phrases and no more.
     pub fn is_all_of(self, text: &str) -> bool {
-        self.0.contains(&text.to_lowercase().replace('’', "'").as_str())
+        const LONGEST: usize = 40;
+        text.len() <= LONGEST && self.0.contains(&text.to_lowercase().replace('’', "'").as_str())
     }
 
     fn starts(self, text: &str) -> bool {
@@ -51,6 +52,7 @@ pub(super) const CORRECTION: Cue = Cue(&[
 #[rustfmt::skip]
 pub(super) const RETRACTION: Cue = Cue(&[
     "wait", "no wait", "but wait", "oh wait", "hold on", "oops", "whoops", "actually", "sorry",
+    "hmm", "edit", "i apologize", "my apologies", "the above is incorrect", "ignore the above",
     "correction", "corrected", "my mistake", "my bad", "scratch that", "on second thought",
     "that's wrong", "that is wrong", "this is wrong", "i was wrong", "i made a mistake",
     "that's incorrect", "that is incorrect", "that's not right", "that is not right",
@@ -71,10 +73,19 @@ pub(super) const DRAFT: Cue =
 /// Before a candidate: it only shows what an answer could be.
 #[rustfmt::skip]
 pub(super) const EXAMPLE: Cue = Cue(&[
-    "example*", "e.g", "for instance", "format", "formato", "template", "would", "alternati*",
+    "example*", "e.g", "for instance", "format", "formato", "template", "would look",
     "beispiel*", "exempl*", "ejemplo*", "esempio", "voorbeeld", "bijvoorbeeld", "przykład*", "örne*",
     "contoh", "ví dụ", "пример*", "например", "наприклад", "例", "예시", "예를", "مثال",
 ]);
+
+/// Before a candidate: it is another possibility, an older one, or from a turn that the model made up.
+#[rustfmt::skip]
+pub(super) const ALTERNATIVE: Cue = Cue(&[
+    "alternati*", "option", "otherwise", "if", "earlier", "previous", "input", "assistant",
+]);
+
+/// As the last word before a candidate: the same.
+pub(super) const CONTRAST: Cue = Cue(&["or", "not", "oder", "nicht", "ou", "или", "或", "または"]);
 
 /// Before numbers in brackets: they are references.
 #[rustfmt::skip]
@@ -100,6 +111,12 @@ pub(super) const OMISSION: Cue = Cue(&[
 /// In a comment: values were left out, unless the word compares, as in "the more common one".
 pub(super) const FURTHER: Cue =
     Cue(&["more", "other", "others", "additional", "continues", "continued", "más", "mais"]);
+
+/// A string that stands for no item, and not for one.
+#[rustfmt::skip]
+pub(super) const NO_ITEM: Cue = Cue(&[
+    "", "null", "none", "n/a", "keine", "aucun", "aucune", "ninguno", "nenhum", "nessuno", "нет", "无", "なし", "없음",
+]);
 
 /// In a comment that has the place of a list's last item: no item belongs there.
 pub(super) const NOTHING: Cue =

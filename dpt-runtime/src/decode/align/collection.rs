@@ -2,6 +2,7 @@
 
 use super::Aligner;
 use super::seen::Seen;
+use crate::decode::cues;
 use crate::decode::number::Decimal;
 use crate::decode::tape::Cell;
 use crate::decode::tree::{Json, Token};
@@ -42,10 +43,8 @@ impl<'t> Aligner<'t> {
             }
             Token::Plain | Token::Escaped => {
                 let text = json.text().trim();
-                let means_none =
-                    ["", "null", "none", "n/a"].map(|it| text.eq_ignore_ascii_case(it));
-                !(means_none.contains(&true)
-                    || text.contains([',', ';', '\n'])
+                !(cues::NO_ITEM.is_all_of(text)
+                    || text.contains([',', ';', '|', '\n', '，', '、', '；', '،'])
                     || json.looks_encoded())
             }
             _ => true,

@@ -108,16 +108,17 @@ impl<'t> Chooser<'_, 't> {
         }
     }
 
-    /// Whether the last may leave a valid answer standing: as an example, or as a further part.
+    /// Whether the last may leave a valid answer standing: as an example, an alternative or a further part.
     fn may_only_add(&mut self, earlier: &Contender<'_, 't>, last: &Contender<'_, 't>) -> bool {
         let (Ok(first), Ok(second)) = (&earlier.opened, &last.opened) else { return false };
         let (earlier, last) = (&earlier.candidate.span, &last.candidate.span);
-        let is_example = |before| {
-            self.text.get(before).is_some_and(|it| prose::leads_in(it, cues::EXAMPLE, LEAD_IN))
-        };
+        let between = self.text.get(earlier.end..last.start).unwrap_or_default();
+        let is_example = |before| prose::leads_in(before, cues::EXAMPLE, LEAD_IN);
+        let is_aside = is_example(between) && !is_example(&self.text[..earlier.start])
+            || prose::leads_in(between, cues::ALTERNATIVE, LEAD_IN)
+            || prose::leads_in(between, cues::CONTRAST, 1);
         let is_further_part = || second.wrapper.is_none() && are_disjoint(first.json, second.json);
-        (is_example(earlier.end..last.start) && !is_example(0..earlier.start) || is_further_part())
-            && self.aligner.fits(first.json, self.subject.root)
+        (is_aside || is_further_part()) && self.aligner.fits(first.json, self.subject.root)
     }
 
     fn found(&self, contender: Contender<'_, 't>) -> Found<'t> {

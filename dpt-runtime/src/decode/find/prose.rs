@@ -135,15 +135,10 @@ pub(super) fn announces_correction(prose: &str) -> bool {
 
 /// Whether prose takes back what came before it, with a clause such as "Wait" or "that is wrong".
 pub(super) fn retracts(prose: &str) -> bool {
-    const MAX_CLAUSE_BYTES: usize = 40;
-    let clauses = prose.split(|letter| "\n.,:;!?…—。，、：！？،".contains(letter));
-    clauses
-        .map(|clause| {
-            clause.trim_matches(|letter| is_padding(letter) || "*_`#>(¡".contains(letter))
-        })
-        .any(|clause| {
-            (1..=MAX_CLAUSE_BYTES).contains(&clause.len()) && cues::RETRACTION.is_all_of(clause)
-        })
+    let is_markup = |letter| is_padding(letter) || "*_`#>(¡".contains(letter);
+    let clauses = prose.split(|letter| "\n.,:;!?…—–。，、：！？،".contains(letter));
+    let mut clauses = clauses.flat_map(|it| it.split(" - ")).map(|it| it.trim_matches(is_markup));
+    clauses.any(|clause| !clause.is_empty() && cues::RETRACTION.is_all_of(clause))
 }
 
 /// Whether the cue is among the last `count` words.
