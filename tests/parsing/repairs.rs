@@ -7,6 +7,7 @@ use dpt::testing::Scripted;
 use dpt::{Reply, response_schema};
 use serde_json::{Value, json};
 
+use crate::types::Profile;
 use crate::{agent, ask_once, native, problems};
 
 #[response_schema]
@@ -43,6 +44,12 @@ async fn every_repair_and_clamp_is_listed() {
     );
     let clean = Scripted::new().text(" {\"top_tags\": [], \"stars\": 1}\n");
     assert_eq!(listed(&ask_once::<Review>(clean).await.unwrap()), [""; 0]);
+}
+
+#[tokio::test]
+async fn a_repair_of_an_optional_value_is_listed_once() {
+    let reply = ask_once::<Profile>(Scripted::new().text(r#"{"name": 'Ann'}"#)).await.unwrap();
+    assert_eq!(listed(&reply), ["name: read single or curly quotes as double quotes"]);
 }
 
 #[tokio::test]

@@ -133,7 +133,7 @@ enum Action {
 /// Every field is optional, and two share their names with keys of envelopes.
 #[response_schema]
 #[derive(Debug, Serialize)]
-struct Profile {
+pub struct Profile {
     name: Option<String>,
     title: Option<String>,
     home_town: Option<String>,

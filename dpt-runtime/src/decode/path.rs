@@ -30,8 +30,7 @@ pub(super) fn locate(cells: &[Cell<'_>], mut notes: Vec<Note<'_>>) -> Vec<Proble
     }
     notes.sort_by_key(|note| note.at);
     let mut located: Vec<Problem> = Vec::with_capacity(notes.len());
-    // `first` is the first note on the value that starts `at`.
-    let (mut walk, mut at, mut first) = (Walk::new(cells), 0, 0);
+    let mut walk = Walk::new(cells);
     for note in notes {
         let mut path = walk.path_of(note.at as usize);
         if let Some(key) = note.key {
@@ -42,10 +41,8 @@ pub(super) fn locate(cells: &[Cell<'_>], mut notes: Vec<Note<'_>>) -> Vec<Proble
         }
         path.push_str(&note.inside);
         let entry = Problem { path, message: note.message };
-        if note.at != at {
-            (at, first) = (note.at, located.len());
-        }
-        if !located[first..].iter().rev().take(8).any(|earlier| *earlier == entry) {
+        // An `Option` and what it holds are two values with one path, and note the same slips.
+        if !located.iter().rev().take(8).any(|earlier| *earlier == entry) {
             located.push(entry);
         }
     }
