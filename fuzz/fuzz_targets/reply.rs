@@ -22,6 +22,15 @@ struct Node {
     pair: Option<(bool, Union)>,
     total: Option<Cited<Union>>,
     step: Option<Step>,
+    notes: Option<BTreeMap<String, Value>>,
+    marks: Option<Vec<Mark>>,
+}
+
+#[response_schema]
+#[derive(Debug, PartialEq)]
+enum Mark {
+    Dot,
+    At(f64, u16),
 }
 
 #[response_schema]

@@ -207,7 +207,7 @@ impl Scanner<'_> {
     /// JSON that is escaped as if inside a string, but has no quotes around it.
     fn escaped(&mut self, at: usize) -> Result<usize, Fault> {
         let text = self.text;
-        let end = at + balanced_length(text[at..].as_bytes(), 0, false).ok_or(self.cut_off())?;
+        let end = at + balanced_length(&text.as_bytes()[at..], 0, false).ok_or(self.cut_off())?;
         let read = read::unquoted_string(text, at..end, &mut self.arena);
         let (before, after) = (&text[self.start.min(at)..at], &text[end..]);
         let setting = prose::setting(before, after, self.fence.is_some());
