@@ -26,7 +26,7 @@ pub(crate) use cited::Prepared;
 pub use cited::{Cited, Source};
 pub(crate) use number::may_be_one_number;
 pub(crate) use patch::Patch;
-pub(crate) use read::{number_length, starts_with_comment};
+pub(crate) use read::{number_length, space_end, starts_with_comment};
 pub(crate) use skim::Keys;
 pub(crate) use thinking::split_thinking;
 pub use values::Values;

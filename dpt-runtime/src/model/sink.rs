@@ -6,11 +6,12 @@
 use std::collections::VecDeque;
 use std::future::poll_fn;
 use std::ops::Range;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard};
 use std::task::{Poll, Waker};
 
 use crate::dialect::Lowering;
 use crate::schema::Contract;
+use crate::sync::lock;
 use crate::transport::Veil;
 use crate::{Message, ToolCall, ToolResult, Usage};
 
@@ -209,6 +210,6 @@ impl Sink {
     }
 
     fn state(&self) -> MutexGuard<'_, State> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+        lock(&self.0)
     }
 }

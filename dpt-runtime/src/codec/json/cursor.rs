@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::num::NonZero;
 
 use super::strings;
-use crate::decode::number_length;
+use crate::decode::{number_length, space_end};
 
 /// The deepest nesting in an envelope, tool arguments included.
 const MAX_DEPTH: usize = 256;
@@ -205,12 +205,8 @@ impl<'a> Cursor<'a> {
 
     #[inline]
     fn skip_space(&mut self) -> Option<u8> {
-        loop {
-            match self.peek() {
-                Some(b' ' | b'\n' | b'\r' | b'\t') => self.at += 1,
-                other => return other,
-            }
-        }
+        self.at = space_end(self.text.as_bytes(), self.at);
+        self.peek()
     }
 }
 

@@ -102,7 +102,7 @@ pub(super) fn whole(text: &str, tolerant: bool) -> Read<Arena> {
 
 /// The offset after the white space that JSON allows.
 #[inline(always)]
-pub(super) fn space_end(bytes: &[u8], mut at: usize) -> usize {
+pub(crate) fn space_end(bytes: &[u8], mut at: usize) -> usize {
     while bytes
         .get(at)
         .is_some_and(|&byte| byte <= b' ' && matches!(byte, b' ' | b'\n' | b'\r' | b'\t'))
