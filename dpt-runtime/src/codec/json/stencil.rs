@@ -18,9 +18,15 @@ pub(in crate::codec) struct Stencil<Slot> {
     slot: Option<Slot>,
     /// Without its closing brace, which some servers put random padding before.
     text: String,
-    /// In order, with whether each is the piece.
-    holes: Vec<(Range<usize>, bool)>,
+    /// In order.
+    holes: Vec<Hole>,
     misfits: u8,
+}
+
+/// A value that may change: the piece, or noise.
+struct Hole {
+    place: Range<usize>,
+    is_piece: bool,
 }
 
 impl<Slot> Default for Stencil<Slot> {
@@ -54,17 +60,18 @@ impl<Slot: Copy> Stencil<Slot> {
     }
 }
 
-fn holes<'a>(event: &'a str, piece: &str) -> Option<(&'a str, Vec<(Range<usize>, bool)>)> {
+fn holes<'a>(event: &'a str, piece: &str) -> Option<(&'a str, Vec<Hole>)> {
     let inside = place_in(event, piece).filter(|inside| !inside.is_empty())?;
     event[..inside.start].strip_suffix('"')?;
-    let mut holes = vec![(inside.start - 1..inside.end + 1, true)];
+    let mut holes = vec![Hole { place: inside.start - 1..inside.end + 1, is_piece: true }];
     let read = Cursor::document(event, |value, key| {
         if NOISE.contains(&key) {
-            holes.extend(place_in(event, value.raw()?).map(|place| (place, false)));
+            holes
+                .extend(place_in(event, value.raw()?).map(|place| Hole { place, is_piece: false }));
         }
         Ok(())
     });
-    holes.sort_unstable_by_key(|(place, _)| place.start);
+    holes.sort_unstable_by_key(|hole| hole.place.start);
     read.ok().zip(event.strip_suffix('}')).map(|((), text)| (text.trim_end_matches(' '), holes))
 }
 
@@ -74,17 +81,17 @@ fn place_in(text: &str, part: &str) -> Option<Range<usize>> {
     Some(start..start + part.len()).filter(|place| place.end <= text.len())
 }
 
-fn piece<'a>(text: &str, holes: &[(Range<usize>, bool)], event: &'a str) -> Option<Cow<'a, str>> {
+fn piece<'a>(text: &str, holes: &[Hole], event: &'a str) -> Option<Cow<'a, str>> {
     let (text, mut cursor) = (text.as_bytes(), Cursor::new(event));
     let (mut piece, mut from) = (None, 0);
-    for (hole, is_piece) in holes {
-        cursor.pass(text.get(from..hole.start)?)?;
+    for Hole { place, is_piece } in holes {
+        cursor.pass(text.get(from..place.start)?)?;
         if *is_piece {
             piece = cursor.string().ok()?;
         } else {
             cursor.raw().ok()?;
         }
-        from = hole.end;
+        from = place.end;
     }
     let rest = cursor.pass(text.get(from..)?)?;
     // An empty piece may give way to another member of the event.
