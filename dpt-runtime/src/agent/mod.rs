@@ -54,6 +54,7 @@ impl Agent {
     ///
     /// # Errors
     /// As [`new`](Self::new), and when `DPT_MODEL` is not set and the `local` feature is off.
+    #[inline]
     pub fn from_env() -> Result<Self> {
         Self::builder_from_env().build()
     }

@@ -52,6 +52,7 @@ pub(super) struct Page<'a> {
 }
 
 impl Api {
+    #[inline]
     pub fn of(model: &Arc<dyn Model>, extra_headers: &HeaderMap) -> Result<Self> {
         let vendor = match model.id().split_once('/') {
             Some(("openai" | "openai-chat", _)) => Some(Vendor::OpenAi),
@@ -98,6 +99,7 @@ impl Api {
     }
 
     /// The request's body, on one line.
+    #[inline]
     pub(super) fn encode(&self, request: &Request) -> Result<Vec<Bytes>> {
         let mut body = self.http.codec.encode(request, false)?;
         // A replayed turn is as the server wrote it. In JSON, a raw line break is only white space.
@@ -225,6 +227,7 @@ impl Api {
 }
 
 /// The lines' bodies, each between what `open` makes of its id and `close`, with `between` them.
+#[inline]
 pub(super) fn framed(
     lines: &[Line],
     open: &dyn Fn(&str) -> String,

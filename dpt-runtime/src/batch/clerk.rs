@@ -35,6 +35,7 @@ type Queued = (Line, oneshot::Sender<Delivery>);
 pub(crate) struct Clerk(JoinSet<()>);
 
 impl Clerk {
+    #[inline]
     pub(super) fn start(
         office: Arc<Office>,
         crowd: Arc<Crowd>,
@@ -57,6 +58,7 @@ impl Clerk {
     }
 
     /// Ready once the job has stopped and every batch has been seen to its end.
+    #[inline]
     pub fn poll_ended(&mut self, context: &mut Context<'_>) -> Poll<()> {
         ready!(self.0.poll_join_next(context));
         Poll::Ready(())

@@ -22,6 +22,7 @@ pub(crate) struct Crowd {
 }
 
 impl Crowd {
+    #[inline]
     pub(super) fn new(concurrency: usize, most_held: usize, control: Arc<Control>) -> Self {
         let concurrency = concurrency.min(Semaphore::MAX_PERMITS);
         Self {
@@ -61,6 +62,7 @@ pub(crate) struct Place {
 }
 
 impl Place {
+    #[inline]
     pub(super) fn new(crowd: Arc<Crowd>, slot: Slot, trail: Trail) -> Self {
         Self { crowd, trail, slot: Mutex::new(Some(slot)), held: AtomicUsize::new(0) }
     }

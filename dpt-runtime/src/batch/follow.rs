@@ -160,6 +160,7 @@ impl Office {
         }
     }
 
+    #[inline]
     fn delivery(&self, results: &mut Results, id: &str) -> Delivery {
         let verdict = match results.fates.remove(id) {
             Some(Fate::Answered(answer)) => return Delivery::Answer(answer),
@@ -194,6 +195,7 @@ fn is_not_found(error: &Error) -> bool {
 
 impl Results {
     /// An answer wins over anything else that is said about its request.
+    #[inline]
     fn add(&mut self, fates: Vec<(String, Fate)>, waiting: &Waiting) {
         for (id, fate) in fates {
             if waiting.contains_key(&id) && !matches!(self.fates.get(&id), Some(Fate::Answered(_)))

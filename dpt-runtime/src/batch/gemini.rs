@@ -18,6 +18,7 @@ const MOST_INLINE_BYTES: usize = 19_000_000;
 const MOST_INLINE_LINES: usize = 1000;
 
 /// The address of a resource such as `batches/123`.
+#[inline]
 pub(super) fn resource(api: &Api, name: &str) -> Url {
     api.url(&name.splitn(2, '/').collect::<Vec<_>>())
 }

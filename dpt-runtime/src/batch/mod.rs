@@ -153,6 +153,7 @@ impl Batches {
         Ok((Arc::new(Self { office, crowd, queue, running: Mutex::new(running) }), clerk))
     }
 
+    #[inline]
     pub fn place(&self, slot: Slot, index: u64, key: &str) -> Place {
         // Only a journal sees to it that keys are unique, and only it outlives a change of order.
         let name = if self.office.ledger.is_some() { key.to_owned() } else { index.to_string() };

@@ -20,6 +20,7 @@ impl Trail {
     }
 
     /// The ask's next request, encoded.
+    #[inline]
     pub(super) fn line(&self, api: &Api, request: &Request) -> Result<Line> {
         let (body, mut digest) = (api.encode(request)?, Digest::new());
         digest.add(api.identity.as_bytes());

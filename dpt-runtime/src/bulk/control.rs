@@ -35,16 +35,19 @@ enum Phase {
 
 impl Control {
     /// No more requests are sent. Those that are being paid for are waited for.
+    #[inline]
     pub fn stop(&self, reason: Error) {
         self.enter(Phase::Stopped, reason);
     }
 
     /// [`Self::stop`], and direct requests get only a moment to finish.
+    #[inline]
     pub fn abort(&self, reason: Error) {
         self.enter(Phase::Aborted, reason);
     }
 
     /// [`Self::abort`], and provider batches are cancelled.
+    #[inline]
     pub fn cancel(&self) {
         self.enter(Phase::Cancelled, Error::new(ErrorKind::Cancelled, "the job was cancelled"));
     }
@@ -57,6 +60,7 @@ impl Control {
         })
     }
 
+    #[inline]
     fn enter(&self, next: Phase, reason: Error) {
         lock(&self.reason).get_or_insert(reason);
         self.phase.send_modify(|phase| *phase = next.max(*phase));
@@ -72,6 +76,7 @@ impl Control {
     }
 
     /// The first reason that the job was stopped for.
+    #[inline]
     pub fn take_reason(&self) -> Option<Error> {
         lock(&self.reason).take()
     }
@@ -137,6 +142,7 @@ pub struct Canceller(pub(super) Arc<Control>);
 
 impl Canceller {
     /// Cancels the job.
+    #[inline]
     pub fn cancel(&self) {
         self.0.cancel();
     }

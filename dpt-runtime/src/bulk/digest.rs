@@ -26,6 +26,7 @@ impl Digest {
     }
 
     /// 32 hexadecimal digits.
+    #[inline]
     pub fn into_name(self) -> String {
         let half = self.into_bytes().into_iter().take(16);
         format!("{:032x}", half.fold(0, |all, byte| all << 8 | u128::from(byte)))
@@ -34,6 +35,7 @@ impl Digest {
 
 /// Tells a model from every other. Two servers may give one id to different models, so the address
 /// of an HTTP provider counts too, without its credentials.
+#[inline]
 pub(crate) fn identity(model: &Arc<dyn Model>) -> String {
     let mut digest = Digest::new();
     digest.add(model.id().as_bytes());

@@ -56,6 +56,7 @@ impl<K: ToString, P: AsRef<str>, A: Into<Attachment>> From<(K, P, A)> for Input 
 }
 
 impl From<&Input> for Input {
+    #[inline]
     fn from(input: &Input) -> Self {
         input.clone()
     }

@@ -43,6 +43,7 @@ pub(super) struct Guess {
 }
 
 impl Guess {
+    #[inline]
     pub fn of(request: &Request) -> Self {
         let schemas = request.format.iter().chain(&request.tools).map(|it| it.schema.get());
         let texts = request.instructions.iter().chain(&request.reminder).map(|text| &**text);
@@ -67,6 +68,7 @@ impl Books {
 }
 
 impl Meter {
+    #[inline]
     pub fn new(cap: Option<f64>, control: Arc<Control>) -> Self {
         Self {
             cap,

@@ -34,6 +34,7 @@ pub(super) struct Gate {
 
 impl Gate {
     /// The routes of one ask. It has a `place` if the job uses batches.
+    #[inline]
     pub fn detour(self: &Arc<Self>, key: &str, place: Option<Arc<Place>>) -> Detour {
         let pauses = Arc::<Pauses>::default();
         let routes = self.lanes.iter().enumerate().map(|(lane, (route, _))| {
@@ -154,6 +155,7 @@ impl Model for Seat {
         Profile::clone(&self.route().profile)
     }
 
+    #[inline]
     fn respond<'a>(
         &'a self,
         request: &'a Request,

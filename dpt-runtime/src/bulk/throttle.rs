@@ -145,6 +145,7 @@ impl Pass<'_> {
         }
     }
 
+    #[inline]
     pub fn slow_down(self, asked: Option<Duration>) -> Blame {
         let (now, mut state) = (self.throttle.now(), lock(&self.throttle.state));
         // A limit per minute refuses everything until the minute is over.

@@ -170,6 +170,7 @@ impl Node {
 }
 
 impl Document {
+    #[inline]
     pub fn to_value(&self) -> Value {
         serde_json::to_value(self).expect("its keys are strings")
     }

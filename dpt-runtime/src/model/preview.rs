@@ -20,6 +20,7 @@ pub struct Preview {
 }
 
 impl Preview {
+    #[inline]
     pub(super) fn of(model: &str, request: &Request) -> Result<Self> {
         let body = serde_json::to_string(request)
             .map_err(|cause| Error::config(format!("cannot show the request: {cause}")))?;

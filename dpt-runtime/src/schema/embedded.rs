@@ -33,6 +33,7 @@ impl Transform for Met {
     fn transform(&mut self, _: &mut Schema) {}
 }
 
+#[inline]
 fn met(generator: &mut SchemaGenerator) -> Option<&mut Vec<Embedded>> {
     generator.transforms_mut().find_map(|each| Some(&mut each.downcast_mut::<Met>()?.0))
 }
@@ -63,6 +64,7 @@ pub(super) fn find(text: &str, embedded: &[Embedded]) -> Option<Embedded> {
 }
 
 /// Takes a value of the imported shape `id`, and says whether every embedded value in it is valid.
+#[inline]
 pub(super) fn check(shapes: &Shapes, id: ShapeId, values: &mut Values<'_>) -> bool {
     if let Some((_, check)) = shapes.checks.iter().find(|(checked, _)| *checked == id) {
         return check(values);

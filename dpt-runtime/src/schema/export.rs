@@ -33,6 +33,7 @@ pub fn json_schema<T: Typed>(generator: &mut SchemaGenerator) -> Schema {
     schema.try_into().unwrap_or_default()
 }
 
+#[inline]
 fn rebase(value: &mut Value, base: &str) {
     if let Some(Value::String(reference)) = value.get_mut("$ref")
         && let Some(name) = reference.strip_prefix("#/$defs/")

@@ -121,6 +121,7 @@ impl Settings {
         self.tools.push(tool);
     }
 
+    #[inline]
     pub fn set_variable(&mut self, name: String, value: serde_json::Result<Value>) {
         match value {
             Ok(value) => _ = Arc::make_mut(&mut self.injected).variables.insert(name, value),

@@ -124,6 +124,7 @@ impl Model for Recorder {
         self.profile.clone()
     }
 
+    #[inline]
     fn respond<'a>(
         &'a self,
         request: &'a Request,

@@ -46,6 +46,7 @@ pub(super) enum Outcome {
 /// A request as it is stored and compared. It has no headers, which is where credentials are.
 ///
 /// Unset fields are left out, so that a field added to [`Request`] does not void old recordings.
+#[inline]
 pub(super) fn stored(request: &Request) -> Result<Value> {
     let is_unset = |value: &Value| {
         value.is_null()
@@ -66,6 +67,7 @@ pub(super) fn version(text: &str) -> Option<u64> {
     values.next()?.ok()?["dpt_recording"].as_u64()
 }
 
+#[inline]
 pub(super) fn read(path: &Path) -> Result<(Header, Vec<Exchange>)> {
     let refusal = |why: &dyn Display, advice: &str| {
         Error::config(format!("cannot replay `{}`: {why}; {advice}", path.display()))

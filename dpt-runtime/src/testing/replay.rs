@@ -62,10 +62,12 @@ impl Replay {
     }
 
     /// How many recorded exchanges have not been used.
+    #[inline]
     pub fn remaining(&self) -> usize {
         lock(&self.answers).values().map(Vec::len).sum()
     }
 
+    #[inline]
     fn take(&self, request: &Value) -> Result<Answer> {
         let mut answers = lock(&self.answers);
         let why = match answers.get_mut(request).map(Vec::pop) {
@@ -80,6 +82,7 @@ impl Replay {
     }
 }
 
+#[inline]
 fn nearest(answers: &Answers, request: &Value) -> String {
     let unused = answers.iter().filter_map(|(recorded, answers)| {
         let number = answers.last()?.number;
@@ -105,6 +108,7 @@ impl Model for Replay {
         self.header.profile.clone()
     }
 
+    #[inline]
     fn respond<'a>(
         &'a self,
         request: &'a Request,
@@ -122,6 +126,7 @@ impl Model for Replay {
 }
 
 impl fmt::Debug for Replay {
+    #[inline]
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let mut shown = f.debug_struct("Replay");
         shown

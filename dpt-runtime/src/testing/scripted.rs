@@ -58,6 +58,7 @@ enum Answer {
 
 impl Scripted {
     /// A model with an empty script. Each method that names an answer adds one turn.
+    #[inline]
     pub fn new() -> Self {
         Self::default()
     }
@@ -107,11 +108,13 @@ impl Scripted {
     }
 
     /// Answers with any response.
+    #[inline]
     pub fn response(self, response: Response) -> Self {
         self.fixed(Ok(response))
     }
 
     /// Fails. The agent tries again if the error is [`retryable`](Error::retryable).
+    #[inline]
     pub fn error(self, error: Error) -> Self {
         self.fixed(Err(error))
     }
@@ -134,21 +137,25 @@ impl Scripted {
     }
 
     /// Ends the last turn for this reason, such as [`Finish::Length`].
+    #[inline]
     pub fn finish(self, finish: Finish) -> Self {
         self.amend(|turn| turn.finish = Some(finish))
     }
 
     /// Charges these tokens for the last turn.
+    #[inline]
     pub fn usage(self, input_tokens: u64, output_tokens: u64) -> Self {
         self.amend(|turn| turn.usage = Some(Usage::new(input_tokens, output_tokens)))
     }
 
     /// Waits before the last turn.
+    #[inline]
     pub fn delay(self, delay: Duration) -> Self {
         self.amend(|turn| turn.delay = delay)
     }
 
     /// Fails the last turn in place of its end, so after any pieces given to [`stream`](Self::stream).
+    #[inline]
     pub fn interrupted(self, error: Error) -> Self {
         self.amend(|turn| turn.failure = Some(error))
     }
@@ -164,6 +171,7 @@ impl Scripted {
     }
 
     /// Every request so far, in order.
+    #[inline]
     pub fn requests(&self) -> Vec<Request> {
         lock(&self.script).requests.clone()
     }
@@ -173,10 +181,12 @@ impl Scripted {
         lock(&self.script).turns.len()
     }
 
+    #[inline]
     fn fixed(self, outcome: Result<Response>) -> Self {
         self.turn(Answer::Fixed(Box::new(outcome)))
     }
 
+    #[inline]
     fn turn(self, answer: Answer) -> Self {
         lock(&self.script).turns.push_back(Turn::new(answer));
         self
@@ -191,6 +201,7 @@ impl Scripted {
         ))
     }
 
+    #[inline]
     fn next_turn(&self, request: &Request) -> Result<Turn> {
         let mut script = lock(&self.script);
         script.requests.push(request.clone());
@@ -208,6 +219,7 @@ impl Scripted {
 }
 
 impl Turn {
+    #[inline]
     fn new(answer: Answer) -> Self {
         let (pieces, delay) = (Vec::new(), Duration::ZERO);
         Self { answer, pieces, delay, finish: None, usage: None, failure: None }
@@ -248,6 +260,7 @@ impl Model for Scripted {
         self.profile.clone()
     }
 
+    #[inline]
     fn respond<'a>(
         &'a self,
         request: &'a Request,

@@ -16,6 +16,7 @@ pub(super) enum Context {
 /// Marks that only ever group digits.
 const GROUPERS: [char; 5] = ['\'', '’', '\u{a0}', '\u{202f}', '\u{2009}'];
 
+#[inline]
 pub(super) fn has_number(text: &str, span: Range<usize>, value: Decimal, context: Context) -> bool {
     const MAX_LENGTH: usize = 64;
     let in_number = |letter: char| {
@@ -81,6 +82,7 @@ fn is_lone_number(text: &str, span: Range<usize>) -> bool {
 }
 
 /// The text before a currency that it ends with, such as `$`, `R$ ` or `EUR `.
+#[inline]
 fn before_currency(text: &str) -> &str {
     let unit = text.strip_suffix([' ', '\u{a0}', '\u{202f}']).unwrap_or(text);
     let code = unit.strip_suffix(['$', '€', '£', '¥', '₹']).unwrap_or(unit);
@@ -88,6 +90,7 @@ fn before_currency(text: &str) -> &str {
     if code.len() < unit.len() || letters == 3 { &code[..code.len() - letters] } else { text }
 }
 
+#[inline]
 fn reads_as(text: &str, span: Range<usize>, value: Decimal) -> bool {
     let (mut before, digits, after) = (&text[..span.start], &text[span.clone()], &text[span.end..]);
     let mantissa = before.strip_suffix(['+', '-']).unwrap_or(before).strip_suffix(['e', 'E']);
@@ -131,6 +134,7 @@ fn reads_as(text: &str, span: Range<usize>, value: Decimal) -> bool {
 }
 
 /// The exponent, such as `e-3`, that the text after a number starts with.
+#[inline]
 fn exponent(after: &str) -> &str {
     let Some(signed) = after.strip_prefix(['e', 'E']) else { return "" };
     let digits = signed.strip_prefix(['+', '-']).unwrap_or(signed);

@@ -129,6 +129,7 @@ type Place = (Source, Range<usize>);
 
 impl Values<'_> {
     /// Takes a quote and checks it, with the value that comes next.
+    #[inline]
     fn quote(&mut self, form: Form) -> Option<(String, Option<Place>)> {
         let at = self.position();
         let quote = self.string()?;

@@ -40,6 +40,7 @@ impl<'a> Sources<'a> {
         Self { messages, corpus: &prepared.0 }
     }
 
+    #[inline]
     pub(super) fn check(&self, quote: &str, claim: &Claim<'_>) -> Verdict {
         let needle = Folded::of(quote).bytes;
         if needle.is_empty() {
@@ -84,6 +85,7 @@ struct Corpus {
 }
 
 impl Corpus {
+    #[inline]
     fn new(messages: &[Message]) -> Self {
         let mut corpus = Self::default();
         for (message, turn) in
@@ -104,6 +106,7 @@ impl Corpus {
     }
 
     /// The offsets at which the needle occurs.
+    #[inline]
     fn places<'s>(&'s self, needle: &'s [u8]) -> Box<dyn Iterator<Item = usize> + 's> {
         let bytes = &self.folded.bytes;
         self.scanned.set(self.scanned.get() + 1);

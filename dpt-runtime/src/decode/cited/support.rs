@@ -23,6 +23,7 @@ pub(super) enum Claim<'a> {
 
 impl<'a> Claim<'a> {
     /// The claim of the value that the cells start with.
+    #[inline]
     pub fn of(cells: &[Cell<'a>], form: Form) -> Self {
         let is_wrapper = |cell: &&Cell<'_>| match **cell {
             Cell::Variant(of, index) => {
@@ -45,15 +46,18 @@ impl<'a> Claim<'a> {
     }
 
     /// Whether the value stands in the quote, as a whole word or number.
+    #[inline]
     pub fn occurs_in(&self, quote: &str) -> bool {
         self.occurs(quote, 0..quote.len(), Context::Quote)
     }
 
     /// Whether it still does with the source's text around the quote, which is at `span`.
+    #[inline]
     pub fn occurs_at(&self, source: &str, span: Range<usize>) -> bool {
         self.occurs(source, span, Context::Source)
     }
 
+    #[inline]
     fn occurs(&self, text: &str, span: Range<usize>, context: Context) -> bool {
         match *self {
             Self::Number(value) => has_number(text, span, value, context),
@@ -63,6 +67,7 @@ impl<'a> Claim<'a> {
     }
 }
 
+#[inline]
 fn has_text(text: &str, span: Range<usize>, value: &str) -> bool {
     let (quote, needle) = (&text[span.clone()], Folded::of(value).bytes);
     let folded = Folded::of(quote);
@@ -80,6 +85,7 @@ fn has_text(text: &str, span: Range<usize>, value: &str) -> bool {
 }
 
 /// Whether an offset is between two digits, or beside a decimal point or a thousands separator.
+#[inline]
 fn splits_number(text: &[u8], at: usize) -> bool {
     let joins_digits = |at: usize| {
         let digits = text[at..].iter().skip(1).take(4).take_while(|byte| byte.is_ascii_digit());

@@ -9,6 +9,7 @@ use super::Attachment;
 
 /// A URL if it starts with `data:` or has a scheme, and a path otherwise.
 impl From<&str> for Attachment {
+    #[inline]
     fn from(text: &str) -> Self {
         let is_url = text.starts_with("data:") || text.contains("://");
         if is_url { Self::url(text) } else { Self::path(text) }
@@ -18,6 +19,7 @@ impl From<&str> for Attachment {
 macro_rules! attach_from {
     ($($source:ty => $make:expr,)*) => {$(
         impl From<$source> for Attachment {
+            #[inline]
             fn from(source: $source) -> Self {
                 $make(source)
             }

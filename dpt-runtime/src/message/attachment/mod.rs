@@ -173,6 +173,7 @@ impl Attachment {
     }
 
     /// Codecs splice base64 into JSON unescaped, so text from outside is never taken on trust.
+    #[inline]
     fn decode(base64: &str, name: Option<String>) -> Result<Self, String> {
         let bytes =
             STANDARD.decode(base64).map_err(|why| format!("its base64 is damaged: {why}"))?;

@@ -123,6 +123,7 @@ impl Typed for Map<String, Value> {
         super::containers::map_shape::<String, Value>(shapes)
     }
 
+    #[inline]
     fn build(values: &mut Values<'_>) -> Option<Self> {
         super::containers::map(values, |map: &mut Self, key, value| {
             map.insert(key, value).is_none()

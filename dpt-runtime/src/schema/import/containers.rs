@@ -10,6 +10,7 @@ use super::{Flaw, Importer, note, note_unheld, text};
 use crate::schema::{Field, Kind, Rules, Shape, ShapeId, Struct, Tagging};
 
 impl<'a> Importer<'a> {
+    #[inline]
     pub(super) fn object(&mut self, parts: &[Part<'a>]) -> Result<Shape, Flaw> {
         let mut fields = self.fields(parts)?;
         let patterns: Vec<_> =
@@ -55,6 +56,7 @@ impl<'a> Importer<'a> {
     }
 
     /// Required ones come first: a JSON value sorts its keys, so only `required` has an order.
+    #[inline]
     fn fields(&mut self, parts: &[Part<'a>]) -> Result<Vec<Field>, Flaw> {
         let required = each(parts, "required").filter_map(Value::as_array).flatten();
         let required = required.filter_map(Value::as_str).map(|name| (name, true));
@@ -96,6 +98,7 @@ impl<'a> Importer<'a> {
         Ok(fields)
     }
 
+    #[inline]
     fn key(&mut self, parts: &[Part<'a>], pattern: Option<&String>) -> Result<ShapeId, Flaw> {
         if let Some(marked) = pattern.and_then(|pattern| self.marked(pattern, Rules::default())) {
             return Ok(marked);
@@ -110,6 +113,7 @@ impl<'a> Importer<'a> {
         Ok(self.shapes.add(key))
     }
 
+    #[inline]
     pub(super) fn array(&mut self, parts: &[Part<'a>]) -> Result<Shape, Flaw> {
         let mut shape = Shape { rules: lengths(parts, "minItems", "maxItems"), ..Shape::default() };
         let prefixes = each(parts, "prefixItems").chain(each(parts, "items"));

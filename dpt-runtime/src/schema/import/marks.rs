@@ -28,6 +28,7 @@ impl Importer<'_> {
     }
 
     /// The same, if `parts` are a mark with no other keys beside it.
+    #[inline]
     pub(super) fn only_marked(&mut self, parts: &[Part<'_>]) -> Option<ShapeId> {
         let required = each(parts, "required").filter_map(Value::as_array).flatten();
         let mut listed = each(parts, "properties").filter_map(Value::as_object).flatten();
@@ -45,6 +46,7 @@ impl Importer<'_> {
     }
 
     /// Describes the marked types, and gives the root, which is one's own shape if it was only a mark.
+    #[inline]
     pub(super) fn fill_marks(&mut self, mut root: ShapeId) -> ShapeId {
         for Marked { id, of, rules } in self.marked.drain(..) {
             let mut own = (of.describe)(self.shapes);

@@ -64,6 +64,7 @@ struct Importer<'a> {
 }
 
 /// Adds the shapes of `schema` and gives its root. `name` stands in for a missing `title`.
+#[inline]
 pub(crate) fn import(
     shapes: &mut Shapes,
     schema: &Value,
@@ -111,6 +112,7 @@ fn note(description: &mut Option<String>, line: &str) {
 }
 
 /// Tells the model of the `keywords` that `shape` does not hold.
+#[inline]
 fn note_unheld(shape: &mut Shape, parts: &[Part<'_>], keywords: &[&str]) {
     for part in parts {
         let found = keywords.iter().filter_map(|&key| Some((key.into(), part.get(key)?.clone())));
@@ -123,6 +125,7 @@ fn note_unheld(shape: &mut Shape, parts: &[Part<'_>], keywords: &[&str]) {
 
 impl<'a> Importer<'a> {
     /// The shape of the values that satisfy all of `schemas` and all of `inherited`.
+    #[inline]
     fn shape(&mut self, schemas: &[&'a Value], inherited: &[Part<'a>]) -> Result<ShapeId, Flaw> {
         let mut parts = inherited.to_vec();
         let mut name = None;
@@ -160,6 +163,7 @@ impl<'a> Importer<'a> {
         Ok(id)
     }
 
+    #[inline]
     fn build(&mut self, parts: &[Part<'a>]) -> Result<Shape, Flaw> {
         if parts.iter().any(Part::is_false) {
             return Ok(Kind::Literal(Vec::new()).into());

@@ -58,6 +58,7 @@ impl<'a> Part<'a> {
     }
 
     /// False for one that holds only annotations.
+    #[inline]
     pub fn constrains(&self) -> bool {
         let typed = KEYWORDS.iter().flat_map(|(_, keywords)| *keywords);
         let unions = &UNIONS[usize::from(self.unions_taken)..];
@@ -73,6 +74,7 @@ pub(super) fn each<'a>(parts: &[Part<'a>], keyword: &str) -> impl Iterator<Item 
 }
 
 /// The types that every part allows; `None` when no part names any.
+#[inline]
 pub(super) fn types(parts: &[Part<'_>]) -> Result<Option<Vec<&'static str>>, Flaw> {
     let mut allowed: Option<Vec<_>> = None;
     for named in each(parts, "type") {
@@ -91,6 +93,7 @@ pub(super) fn types(parts: &[Part<'_>]) -> Result<Option<Vec<&'static str>>, Fla
 }
 
 /// The types that an untyped schema speaks of, which is what its author means it to hold.
+#[inline]
 pub(super) fn implied_types(parts: &[Part<'_>]) -> Vec<&'static str> {
     let is_used = |keyword: &&str| each(parts, keyword).next().is_some();
     let spoken = KEYWORDS.iter().filter(|(_, keywords)| keywords.iter().any(is_used));
@@ -100,6 +103,7 @@ pub(super) fn implied_types(parts: &[Part<'_>]) -> Vec<&'static str> {
 
 impl<'a> Importer<'a> {
     /// Adds `schema` and all that it includes to `parts`. `name` gets that of the first `$ref`.
+    #[inline]
     pub(super) fn gather(
         &mut self,
         schema: &'a Value,
@@ -141,6 +145,7 @@ pub(super) struct Resolver<'a> {
 }
 
 impl<'a> Resolver<'a> {
+    #[inline]
     pub fn new(root: &'a Value) -> Self {
         let mut named = HashMap::new();
         let mut pending = vec![root];
@@ -159,6 +164,7 @@ impl<'a> Resolver<'a> {
         Self { root, named }
     }
 
+    #[inline]
     fn find(&self, reference: &str) -> Option<&'a Value> {
         let (address, fragment) = reference.split_once('#').unwrap_or((reference, ""));
         let resource = match address {
@@ -175,10 +181,12 @@ fn file_name(address: &str) -> &str {
 }
 
 /// A copy in which OpenAPI's `"nullable": true` is said in standard keywords.
+#[inline]
 pub(crate) fn with_null_types(schema: &Value) -> Result<Value, Flaw> {
     copy_schema(schema, 0)
 }
 
+#[inline]
 fn copy_schema(value: &Value, depth: usize) -> Result<Value, Flaw> {
     // A level of schemas is at most two of JSON.
     if depth > 2 * DEEPEST {

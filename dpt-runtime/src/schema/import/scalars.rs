@@ -11,6 +11,7 @@ use super::{Importer, Origin, note};
 use crate::schema::{Bound, Enum, Kind, Rules, Shape, Tagging, Variant};
 
 /// The values that every `enum` and `const` allows; `None` when there is neither.
+#[inline]
 pub(super) fn literals(parts: &[Part<'_>], types: Option<&[&str]>) -> Option<Vec<Value>> {
     let listed = each(parts, "enum").filter_map(|values| Some(values.as_array()?.as_slice()));
     let mut lists = each(parts, "const").map(std::slice::from_ref).chain(listed);
@@ -43,6 +44,7 @@ fn is_of(value: &Value, kind: &str) -> bool {
 
 impl Importer<'_> {
     /// Strings become an enum of plain names, which is read as tolerantly as a Rust one.
+    #[inline]
     pub(super) fn literal(&mut self, mut values: Vec<Value>) -> Shape {
         if let Some(null) = values.iter().position(Value::is_null) {
             values.remove(null);
@@ -63,6 +65,7 @@ impl Importer<'_> {
     }
 }
 
+#[inline]
 pub(super) fn scalar(kind: &str, parts: &[Part<'_>], origin: Origin<'_>) -> Shape {
     let format = each(parts, "format").find_map(Value::as_str);
     let number = |kind| Shape { kind, rules: number_rules(parts), ..Shape::default() };
@@ -86,6 +89,7 @@ fn integer(format: Option<&str>) -> Kind {
     Kind::Integer { min, max }
 }
 
+#[inline]
 fn string(parts: &[Part<'_>], format: Option<&str>, origin: Origin<'_>) -> Shape {
     let rules = lengths(parts, "minLength", "maxLength");
     let mut shape = Shape { kind: Kind::String, rules, ..Shape::default() };
@@ -111,11 +115,13 @@ pub(super) fn add_pattern(shape: &mut Shape, pattern: &str) {
     }
 }
 
+#[inline]
 pub(super) fn lengths(parts: &[Part<'_>], min: &str, max: &str) -> Rules {
     let counts = |keyword| each(parts, keyword).filter_map(|count| Some(count.as_f64()? as usize));
     Rules { min_len: counts(min).max(), max_len: counts(max).min(), ..Rules::default() }
 }
 
+#[inline]
 pub(super) fn number_rules(parts: &[Part<'_>]) -> Rules {
     let numbers = |keyword| each(parts, keyword).filter(|value| value.is_number());
     let order =

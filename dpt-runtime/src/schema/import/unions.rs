@@ -10,6 +10,7 @@ use crate::schema::{Enum, Field, Kind, Shape, ShapeId, Shapes, Tagging, Variant}
 
 impl<'a> Importer<'a> {
     /// The first union among `parts`, with all else that they say applied to each of its branches.
+    #[inline]
     pub(super) fn union(&mut self, parts: &[Part<'a>]) -> Result<Option<Shape>, Flaw> {
         let mut rest = parts.to_vec();
         let Some(branches) = rest.iter_mut().find_map(take_union) else { return Ok(None) };
@@ -22,6 +23,7 @@ impl<'a> Importer<'a> {
         Ok(Some(self.one_of(variants)))
     }
 
+    #[inline]
     pub(super) fn one_of_types(&mut self, mut shapes: Vec<Shape>) -> Shape {
         if shapes.len() == 1 {
             return shapes.remove(0);
@@ -35,6 +37,7 @@ impl<'a> Importer<'a> {
         Variant { name, payload: Some(payload), ..Variant::default() }
     }
 
+    #[inline]
     fn one_of(&mut self, mut variants: Vec<Variant>) -> Shape {
         let mut nullable = false;
         variants.retain(|variant| match variant.payload.map(|id| &self.shapes[id].kind) {
@@ -59,6 +62,7 @@ impl<'a> Importer<'a> {
     }
 
     /// A union of fixed strings, which is how a schema describes each value of an enum.
+    #[inline]
     fn plain_names(&self, branches: &[Variant]) -> Option<Vec<Variant>> {
         let mut seen = HashSet::new();
         let mut all = Vec::new();
@@ -73,6 +77,7 @@ impl<'a> Importer<'a> {
     }
 }
 
+#[inline]
 fn take_union<'a>(part: &mut Part<'a>) -> Option<&'a Vec<Value>> {
     let (index, branches) = (UNIONS.iter().enumerate().skip(part.unions_taken.into()))
         .find_map(|(index, keyword)| Some((index, part.get(keyword)?.as_array()?)))?;
@@ -92,6 +97,7 @@ pub(super) fn check_progress(
     shapes: &Shapes,
     mut ids: impl Iterator<Item = ShapeId>,
 ) -> Result<(), Flaw> {
+    #[inline]
     fn ends(shapes: &Shapes, id: ShapeId, depth: usize, sound: &mut HashSet<ShapeId>) -> bool {
         if sound.contains(&id) {
             return true;
@@ -112,6 +118,7 @@ pub(super) fn check_progress(
 }
 
 /// Makes a union of objects that one property tells apart into an internally tagged enum.
+#[inline]
 pub(super) fn find_tag(shapes: &mut Shapes, id: ShapeId) {
     let Kind::Enum(Enum { tagging: Tagging::Untagged, variants }) = &shapes[id].kind else {
         return;
