@@ -74,7 +74,9 @@ pub(super) fn arrange(draft: Draft, features: &Features) -> Document {
 
 fn visit<'a>(node: &'a Node, each: &mut impl FnMut(&'a Node)) {
     each(node);
-    node.children().for_each(|(_, child)| visit(child, each));
+    for (_, child) in node.children() {
+        visit(child, each);
+    }
 }
 
 impl Layout<'_> {
@@ -84,7 +86,9 @@ impl Layout<'_> {
             adopt(node, site);
         }
         let below = depth + usize::from(node.kind.is_some());
-        node.children_mut().for_each(|child| self.place(child, below));
+        for child in node.children_mut() {
+            self.place(child, below);
+        }
 
         if let Some(index) = node.reference.take() {
             let pointer = ("$ref", format!("#/$defs/{}", self.name(index)).into());
@@ -105,7 +109,7 @@ impl Layout<'_> {
             return true;
         }
         let node = &self.drafts[index].1;
-        let is_leaf = node.reference.is_none() && node.children().next().is_none();
+        let is_leaf = node.reference.is_none() && node.children().is_empty();
         if self.uses[index] == 1 {
             return is_leaf || depth < DEEPEST_INLINE - 1;
         }
@@ -147,7 +151,8 @@ impl Layout<'_> {
 fn adopt(node: &mut Node, mut site: Node) {
     node.nullable |= site.nullable;
     node.descriptions.retain(|own| !site.descriptions.contains(own));
-    node.descriptions.splice(0..0, site.descriptions);
+    site.descriptions.append(&mut node.descriptions);
+    node.descriptions = site.descriptions;
     node.notes.append(&mut site.notes);
     node.keywords.append(&mut site.keywords);
 }

@@ -110,22 +110,32 @@ impl Node {
     }
 
     /// The schemas directly inside this one, each with the property that it describes, if any.
-    pub fn children(&self) -> impl Iterator<Item = (Option<&Property>, &Self)> {
-        let properties = self.properties.iter().flatten();
-        let single = [&self.others, &self.keys, &self.items].into_iter().flatten().map(Box::as_ref);
-        let rest = single.chain(&self.prefix_items).chain(&self.any_of).chain(&self.all_of);
-        let properties = properties.map(|property| (Some(property), &property.node));
-        properties.chain(rest.map(|node| (None, node)))
+    pub fn children(&self) -> Vec<(Option<&Property>, &Self)> {
+        let mut children = Vec::new();
+        for property in self.properties.as_deref().unwrap_or_default() {
+            children.push((Some(property), &property.node));
+        }
+        for node in [&self.others, &self.keys, &self.items].into_iter().flatten() {
+            children.push((None, &**node));
+        }
+        for node in [&self.prefix_items, &self.any_of, &self.all_of].into_iter().flatten() {
+            children.push((None, node));
+        }
+        children
     }
 
-    pub fn children_mut(&mut self) -> impl Iterator<Item = &mut Self> {
-        let properties = self.properties.iter_mut().flatten().map(|property| &mut property.node);
-        let single = [&mut self.others, &mut self.keys, &mut self.items];
-        properties
-            .chain(single.into_iter().flatten().map(Box::as_mut))
-            .chain(&mut self.prefix_items)
-            .chain(&mut self.any_of)
-            .chain(&mut self.all_of)
+    pub fn children_mut(&mut self) -> Vec<&mut Self> {
+        let mut children = Vec::new();
+        for property in self.properties.as_deref_mut().unwrap_or_default() {
+            children.push(&mut property.node);
+        }
+        for node in [&mut self.others, &mut self.keys, &mut self.items].into_iter().flatten() {
+            children.push(&mut **node);
+        }
+        for nodes in [&mut self.prefix_items, &mut self.any_of, &mut self.all_of] {
+            children.extend(nodes);
+        }
+        children
     }
 
     fn write<M: SerializeMap>(&self, map: &mut M) -> Result<(), M::Error> {
@@ -134,8 +144,7 @@ impl Node {
             Some(kind) => map.serialize_entry("type", kind)?,
             None => {}
         }
-        let lines: Vec<_> =
-            self.descriptions.iter().chain(&self.notes).map(String::as_str).collect();
+        let lines = [&self.descriptions[..], &self.notes].concat();
         if !lines.is_empty() {
             map.serialize_entry("description", &lines.join("\n"))?;
         }
@@ -157,15 +166,19 @@ impl Node {
         }
         let single =
             [(others, &self.others), ("propertyNames", &self.keys), ("items", &self.items)];
-        for (keyword, node) in single.iter().filter(|(_, node)| node.is_some()) {
-            map.serialize_entry(keyword, node)?;
+        for (keyword, node) in &single {
+            if let Some(node) = node {
+                map.serialize_entry(*keyword, &**node)?;
+            }
         }
         let lists =
             [("prefixItems", &self.prefix_items), ("anyOf", &self.any_of), ("allOf", &self.all_of)];
-        for (keyword, nodes) in lists.iter().filter(|(_, nodes)| !nodes.is_empty()) {
-            map.serialize_entry(keyword, nodes)?;
+        for (keyword, nodes) in &lists {
+            if !nodes.is_empty() {
+                map.serialize_entry(*keyword, *nodes)?;
+            }
         }
-        self.keywords.iter().try_for_each(|(keyword, value)| map.serialize_entry(keyword, value))
+        self.keywords.iter().try_for_each(|(keyword, value)| map.serialize_entry(*keyword, value))
     }
 }
 

@@ -62,21 +62,31 @@ impl Bound {
 impl Rules {
     /// Adds a field's rules to those of its type, so that a value must meet both.
     pub(crate) fn tighten(&mut self, field: &Self) {
-        let higher = |a: Bound, b: Bound| if a.is_below(b) { b } else { a };
-        let lower = |a: Bound, b: Bound| if a.is_below(b) { a } else { b };
-        self.min = self.min.into_iter().chain(field.min).reduce(higher);
-        self.gt = self.gt.into_iter().chain(field.gt).reduce(higher);
-        self.max = self.max.into_iter().chain(field.max).reduce(lower);
-        self.lt = self.lt.into_iter().chain(field.lt).reduce(lower);
+        self.min = tighter(self.min, field.min, true);
+        self.gt = tighter(self.gt, field.gt, true);
+        self.max = tighter(self.max, field.max, false);
+        self.lt = tighter(self.lt, field.lt, false);
         self.min_len = self.min_len.max(field.min_len);
-        self.max_len = self.max_len.into_iter().chain(field.max_len).min();
+        self.max_len = self.max_len.min(field.max_len).or(self.max_len).or(field.max_len);
         self.multiple_of.extend(&field.multiple_of);
         self.patterns.extend_from_slice(&field.patterns);
 
         // A value is never pulled to a bound whose author asked for it to be refused.
-        let bounds = [field.min, field.max, field.gt, field.lt];
-        if bounds.iter().any(Option::is_some) || field.max_len.is_some() {
+        if field.has_bound() || field.max_len.is_some() {
             self.clamp = field.clamp;
         }
+    }
+
+    /// Whether a number is limited on either side.
+    pub(crate) fn has_bound(&self) -> bool {
+        self.min.or(self.max).or(self.gt).or(self.lt).is_some()
+    }
+}
+
+/// The higher of two floors, or the lower of two ceilings.
+fn tighter(first: Option<Bound>, second: Option<Bound>, floors: bool) -> Option<Bound> {
+    match (first, second) {
+        (Some(first), Some(second)) if first.is_below(second) == floors => Some(second),
+        _ => first.or(second),
     }
 }

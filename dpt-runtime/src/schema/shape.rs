@@ -188,8 +188,10 @@ impl Shapes {
     fn finish(&mut self, id: ShapeId, shape: Shape) {
         self.nodes[id.0 as usize] = shape;
         self.unfinished.retain(|&other| other != id);
-        let ready: Vec<_> = self.waiting.extract_if(.., |waiting| waiting.source == id).collect();
-        ready.into_iter().for_each(|constraint| self.apply(constraint));
+        while let Some(ready) = self.waiting.iter().position(|waiting| waiting.source == id) {
+            let constraint = self.waiting.remove(ready);
+            self.apply(constraint);
+        }
     }
 
     fn apply(&mut self, constraint: Constraint) {

@@ -50,8 +50,7 @@ impl Importer<'_> {
     pub(super) fn fill_marks(&mut self, mut root: ShapeId) -> ShapeId {
         for Marked { id, of, rules } in self.marked.drain(..) {
             let mut own = (of.describe)(self.shapes);
-            let bounds = [rules.min, rules.max, rules.gt, rules.lt];
-            if bounds.iter().any(Option::is_some) || rules.min_len.or(rules.max_len).is_some() {
+            if rules.has_bound() || rules.min_len.or(rules.max_len).is_some() {
                 own = self.shapes.constrain(own, rules);
             }
             self.shapes.nodes[id.0 as usize].kind = Kind::Newtype(own);
