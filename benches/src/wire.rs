@@ -1,5 +1,6 @@
 //! Responses as the four protocols send them, with the fields that real ones carry.
 
+use fastrand::Rng;
 use serde_json::{Value, json};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -90,25 +91,39 @@ impl Wire {
             Self::Gemini => (json!([]), json!([self.body("")])),
         };
         let list = |events: Value| events.as_array().cloned().unwrap_or_default();
-        let deltas = pieces(text).map(|piece| self.delta(piece));
+        let mut random = Rng::with_seed(1);
+        let deltas = pieces(text).enumerate();
+        let deltas: Vec<_> = deltas.map(|(at, piece)| self.delta(piece, at, &mut random)).collect();
         let events = list(opening).into_iter().chain(deltas).chain(list(closing));
-        let frames = events.map(|event| match event["type"].as_str() {
-            Some(name) => format!("event: {name}\ndata: {event}\n\n"),
-            None => format!("data: {event}\n\n"),
+        let frames = events.map(|event| {
+            let mut data = event.to_string();
+            if self == Self::Anthropic {
+                data.insert_str(data.len() - 1, &" ".repeat(random.usize(..16)));
+            }
+            let name = event["type"].as_str().map(|name| format!("event: {name}\n"));
+            format!("{}data: {data}\n\n", name.unwrap_or_default())
         });
         frames.chain((self == Self::Chat).then(|| "data: [DONE]\n\n".to_owned())).collect()
     }
 
-    fn delta(self, text: &str) -> Value {
+    /// With what changes from one real event to the next: counters, and padding that hides its length.
+    fn delta(self, text: &str, number: usize, random: &mut Rng) -> Value {
+        let padding: String = (0..random.usize(..16)).map(|_| random.alphanumeric()).collect();
         match self {
-            Self::Chat => chunk(json!({"content": text}), None),
-            Self::Responses => json!({"type": "response.output_text.delta", "sequence_number": 1,
-                "item_id": "msg_68af40337e58819392e935fb", "output_index": 0, "content_index": 0,
-                "delta": text}),
+            Self::Chat => {
+                let mut chunk = chunk(json!({"content": text}), None);
+                chunk["obfuscation"] = padding.into();
+                chunk
+            }
+            Self::Responses => json!({"type": "response.output_text.delta",
+                "sequence_number": number, "item_id": "msg_68af40337e58819392e935fb",
+                "output_index": 0, "content_index": 0, "delta": text, "obfuscation": padding}),
             Self::Anthropic => json!({"type": "content_block_delta", "index": 0,
                 "delta": {"type": "text_delta", "text": text}}),
-            Self::Gemini => json!({"modelVersion": self.model(), "candidates": [{"index": 0,
-                "content": {"role": "model", "parts": [{"text": text}]}}]}),
+            Self::Gemini => json!({"modelVersion": self.model(),
+                "candidates": [{"index": 0, "content": {"role": "model", "parts": [{"text": text}]}}],
+                "usageMetadata": {"promptTokenCount": 120, "candidatesTokenCount": number,
+                    "totalTokenCount": 120 + number}}),
         }
     }
 }

@@ -123,7 +123,8 @@ fn given<T: Answer>(server: &Server, wire: Wire, prompt: &'static str, value: T)
 /// rstructor cannot end a tool loop in a typed answer.
 fn with_tools<T: Answer>(server: &Server, value: T) -> Result<Case> {
     let (endpoint, value) = answering(server, Wire::Chat, value)?;
-    let case = beside_floor(endpoint.dpt().tools(dpt_tools()).build()?, Wire::Chat, PROMPT, &value)?;
+    let case =
+        beside_floor(endpoint.dpt().tools(dpt_tools()).build()?, Wire::Chat, PROMPT, &value)?;
     Ok(case.with(Who::Rig, rig(endpoint.rig().dynamic_tools(rig_tools()?).build(), PROMPT, &value)))
 }
 
