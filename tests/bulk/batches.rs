@@ -2,18 +2,12 @@
 
 use std::time::Duration;
 
-use dpt::{Agent, ErrorKind, Limits, Prices, tool};
+use dpt::{Agent, ErrorKind, Limits, Prices};
 use serde_json::json;
 
-use crate::echo::{Echo, echoed, numbers, run};
+use crate::echo::{Echo, echoed, numbers, one, run};
 use crate::provider::{Line, Provider};
 use crate::support::{KEY, Wire};
-
-/// Gives one.
-#[tool]
-fn one() -> u8 {
-    1
-}
 
 #[tokio::test]
 async fn results_are_matched_by_key_and_charged_at_half_price() {

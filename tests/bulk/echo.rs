@@ -5,13 +5,19 @@ use std::time::Duration;
 
 use dpt::bulk::{Outcome, Summary};
 use dpt::model::{BoxFuture, Request, Response, Sink};
-use dpt::{Agent, AskMany, Error, Model, ResponseSchema, Result, Usage, response_schema};
+use dpt::{Agent, AskMany, Error, Model, ResponseSchema, Result, Usage, response_schema, tool};
 use tokio::time::Instant;
 
 #[response_schema]
 #[derive(Debug, PartialEq)]
 pub struct Echo {
     pub number: u64,
+}
+
+/// Gives one.
+#[tool]
+pub fn one() -> u8 {
+    1
 }
 
 /// The inputs `("k0", "0")`, `("k1", "1")` and so on.

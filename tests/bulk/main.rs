@@ -8,6 +8,8 @@ mod batches;
 #[cfg(feature = "journal")]
 mod crashes;
 mod echo;
+#[cfg(feature = "journal")]
+mod fingerprints;
 #[cfg(feature = "invoices")]
 mod invoices;
 mod jobs;

@@ -1,19 +1,19 @@
 //! The settings come from the environment, so each ask here runs in a child process.
 
 use std::path::Path;
-use std::process::Command;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use dpt::Agent;
 use tempfile::TempDir;
 
 use crate::asking::Paint;
-use crate::support::{KEY, Received, Reply, Server};
+use crate::support::{KEY, Received, Reply, Server, is_rerun, rerun};
 use crate::tiny;
 
 const COMMIT: &str = "0123456789abcdef0123456789abcdef01234567";
 const WEIGHTS: &str = "model.safetensors";
-const CHILD: &str = "DPT_TEST_CHILD";
+/// Sets the result apart from what the test harness prints.
+const MARK: char = '§';
 
 /// A stand-in for the hub, which sends each file through `serve`.
 async fn hub(serve: impl Fn(&Received, &[u8]) -> Reply + Send + Sync + 'static) -> Server {
@@ -46,22 +46,22 @@ fn downloads_of_weights(hub: &Server) -> Vec<Received> {
     hub.requests().into_iter().filter(is_download).collect()
 }
 
-/// What the child's ask printed.
+/// What the ask of a child gave.
 async fn ask(hub: &Server, home: &Path, variables: &[(&str, &str)]) -> String {
-    let mut child = Command::new(std::env::current_exe().unwrap());
-    child.args(["--exact", "download::an_offline_ask_says_what_is_missing", "--nocapture"]);
-    child.env_clear().env(CHILD, "1").env("HF_ENDPOINT", hub.url()).env("HF_HOME", home);
-    child.envs(variables.iter().copied());
-    let output = tokio::task::spawn_blocking(move || child.output()).await.unwrap().unwrap();
-    String::from_utf8(output.stderr).unwrap()
+    let places = [("HF_ENDPOINT", hub.url()), ("HF_HOME", home.to_str().unwrap())];
+    let printed = rerun(&[&places, variables].concat()).await;
+    printed.split(MARK).nth(1).unwrap().to_owned()
 }
 
-/// Also the child's entry point.
+async fn be_the_child() {
+    let agent = Agent::builder("local/acme/tiny").transport_retries(0).build().unwrap();
+    print!("{MARK}{:?}{MARK}", agent.ask::<Paint>("Paint it.").await);
+}
+
 #[tokio::test]
 async fn an_offline_ask_says_what_is_missing() {
-    if std::env::var_os(CHILD).is_some() {
-        let agent = Agent::builder("local/acme/tiny").transport_retries(0).build().unwrap();
-        return eprint!("{:?}", agent.ask::<Paint>("Paint it.").await);
+    if is_rerun() {
+        return be_the_child().await;
     }
     let (hub, home) = (hub(ranged).await, TempDir::new().unwrap());
     let printed = ask(&hub, home.path(), &[("HF_HUB_OFFLINE", "1")]).await;
@@ -74,6 +74,9 @@ async fn an_offline_ask_says_what_is_missing() {
 
 #[tokio::test]
 async fn two_processes_download_once_and_a_third_needs_no_network() {
+    if is_rerun() {
+        return be_the_child().await;
+    }
     let (hub, home) = (hub(ranged).await, TempDir::new().unwrap());
     let (first, second) = tokio::join!(ask(&hub, home.path(), &[]), ask(&hub, home.path(), &[]));
     assert!(first.starts_with("Ok(Paint") && first == second, "{first}\n{second}");
@@ -88,6 +91,9 @@ async fn two_processes_download_once_and_a_third_needs_no_network() {
 
 #[tokio::test]
 async fn an_interrupted_download_resumes() {
+    if is_rerun() {
+        return be_the_child().await;
+    }
     let broke = AtomicBool::new(false);
     let hub = hub(move |request, bytes| {
         let breaks = request.path.ends_with(WEIGHTS) && !broke.swap(true, Ordering::Relaxed);
@@ -104,6 +110,9 @@ async fn an_interrupted_download_resumes() {
 
 #[tokio::test]
 async fn a_file_that_misses_its_checksum_is_not_kept() {
+    if is_rerun() {
+        return be_the_child().await;
+    }
     let hub = Server::with(|request| {
         Reply::new(200, if request.method == "HEAD" { "" } else { "{}" })
             .header("x-repo-commit", COMMIT)
@@ -119,6 +128,9 @@ async fn a_file_that_misses_its_checksum_is_not_kept() {
 
 #[tokio::test]
 async fn the_token_goes_to_the_hub_and_not_to_its_storage() {
+    if is_rerun() {
+        return be_the_child().await;
+    }
     let storage = hub(ranged).await;
     let elsewhere = storage.url().to_owned();
     let hub = hub(move |request, _| {

@@ -6,7 +6,7 @@ use dpt::{DynamicTool, ErrorKind, McpServer};
 use serde_json::{Value, json};
 
 use crate::call;
-use crate::support::{KEY, Received, Reply, Server, scratch};
+use crate::support::{KEY, Received, Reply, Server, is_rerun, rerun, scratch};
 
 fn tool(name: &str) -> Value {
     let properties =
@@ -152,17 +152,14 @@ async fn an_error_quotes_little_of_what_the_server_says_and_no_credential() {
 #[cfg(target_os = "linux")]
 #[tokio::test]
 async fn only_https_needs_the_systems_certificates() {
-    if std::env::var("SSL_CERT_DIR").is_ok_and(|folder| folder.ends_with("nowhere")) {
+    if is_rerun() {
         let server = Server::with(serve).await;
         assert_eq!(usable(&server).connect().await.unwrap().len(), 5);
         let secure = McpServer::http(server.url().replace("http", "https"));
         return assert_eq!(secure.connect().await.unwrap_err().kind(), ErrorKind::Config);
     }
-    let mut child = tokio::process::Command::new(std::env::current_exe().unwrap());
-    child.args(["--exact", std::thread::current().name().unwrap()]);
-    child.envs(["SSL_CERT_FILE", "SSL_CERT_DIR"].map(|name| (name, scratch("nowhere"))));
-    let said = String::from_utf8(child.output().await.unwrap().stdout).unwrap();
-    assert!(said.contains("1 passed"), "{said}");
+    let nowhere = scratch("nowhere");
+    rerun(&["SSL_CERT_FILE", "SSL_CERT_DIR"].map(|name| (name, nowhere.to_str().unwrap()))).await;
 }
 
 #[tokio::test]
