@@ -239,3 +239,21 @@ async fn another_server_is_not_asked_about_a_running_batch() {
     let ran = run(rest.poll_interval(Duration::from_millis(5)).journal(scratch.journal())).await;
     assert_eq!((ran.done().len(), first.sizes(), second.sizes()), (1, vec![2], vec![1]));
 }
+
+#[tokio::test]
+async fn a_batch_whose_cancelling_never_got_through_is_kept() {
+    let (wire, scratch) = (Wire::Chat, Scratch::new());
+    let provider = Provider::start(wire).await;
+    let job = || provider.job(2).journal(scratch.journal());
+    provider.state().is_held = true;
+    interrupt(job(), &provider, |state| state.batches.len() == 1).await;
+    provider.state().saboteur = Box::new(move |request| {
+        request.path.ends_with("/cancel").then(|| Sabotage::Before(wire.error(503, "busy")))
+    });
+    let cancelled = job().batch_timeout(Duration::from_millis(50));
+    cancelled.cancel();
+    assert_eq!(run(cancelled).await.stop().kind(), ErrorKind::Cancelled);
+    provider.state().is_held = false;
+    run(job()).await.assert_complete(2);
+    assert_eq!(provider.sizes(), [2]);
+}

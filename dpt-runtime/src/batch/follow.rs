@@ -10,6 +10,7 @@ use tokio::time::{Instant, sleep};
 use super::office::{LONG_PATIENCE, Office, SHORT_PATIENCE};
 use super::results::{Ended, Fate, Verdict};
 use super::{Delivery, Intent};
+use crate::error::Remedy;
 use crate::{Error, ErrorKind, Result};
 
 /// How long a cancelled batch gets to end, and to give up what it had finished.
@@ -136,14 +137,19 @@ impl Office {
 
     async fn cancel(&self, id: &str) -> Result<Ended> {
         // A batch that has just ended refuses this. Either way its results are fetched.
-        if let Err(error) = self.patiently(SHORT_PATIENCE, || self.api.cancel(id)).await {
+        let refusal = self.patiently(SHORT_PATIENCE, || self.api.cancel(id)).await.err();
+        if let Some(error) = &refusal {
             tracing::warn!(batch = id, "cannot cancel the batch: {error}");
         }
-        let ended = self.watch(id, WINDING_UP.min(self.options.timeout)).await?;
-        Ok(ended.unwrap_or_else(|| {
-            tracing::warn!(batch = id, "giving up a cancelled batch that has not ended");
-            Ended { inline: Vec::new(), files: Vec::new(), verdict: Verdict::Cancelled }
-        }))
+        match (self.watch(id, WINDING_UP.min(self.options.timeout)).await?, refusal) {
+            (Some(ended), _) => Ok(ended),
+            // The provider may never have heard, and so may go on to finish and charge for it.
+            (None, Some(error)) if error.0.remedy == Remedy::Retry => Err(error),
+            (None, _) => {
+                tracing::warn!(batch = id, "giving up a cancelled batch that has not ended");
+                Ok(Ended { inline: Vec::new(), files: Vec::new(), verdict: Verdict::Cancelled })
+            }
+        }
     }
 
     /// `None` if the batch is still running after `timeout`.
