@@ -1,7 +1,7 @@
 //! Takes the answer out of what it came in: `{"data": …}`, a tool call, a string, a named wrapper.
 
 use super::Subject;
-use super::vocabulary::{describes, is_envelope_key, is_payload_key, reports_error};
+use super::vocabulary::{LABELS, describes, is_envelope_key, is_payload_key, reports_error};
 use crate::decode::align::{Aligner, is_pairs};
 use crate::decode::names::same_but_for_style;
 use crate::decode::read::Slips;
@@ -201,15 +201,11 @@ impl<'t> Subject<'t> {
 
     /// Whether a key is the type's name, the plural of its items' name, or a common word for an answer.
     fn is_label(self, key: &str) -> bool {
-        const LABELS: &str =
-            "data result results response output answer final_answer value values items list json";
         let plural = self.shapes[self.item()].name.as_ref().filter(|_| self.item() != self.root);
         let plural = plural.map(|item| format!("{item}s"));
         let names = [Some(self.name), self.shapes[self.root].name.as_deref(), plural.as_deref()];
-        LABELS
-            .split(' ')
-            .chain(names.into_iter().flatten())
-            .any(|name| same_but_for_style(name, key))
+        let mut labels = LABELS.iter().copied().chain(names.into_iter().flatten());
+        labels.any(|label| same_but_for_style(label, key))
     }
 
     /// Whether an object's only key, a label, is no part of the answer.

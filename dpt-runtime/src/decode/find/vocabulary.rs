@@ -1,27 +1,39 @@
-//! The keys by which tool calls, schemas and error reports are known.
+//! The keys by which tool calls, wrappers, schemas and error reports are known.
 
 use crate::decode::tree::Json;
 
-const PAYLOAD_KEYS: &str = "arguments parameters input args params properties function \
-    function_call functionCall tool_call tool_calls toolCall toolCalls tool_use toolUse tool_input \
-    action_input";
+#[rustfmt::skip]
+const PAYLOAD_KEYS: &[&str] = &[
+    "arguments", "parameters", "input", "args", "params", "properties", "function",
+    "function_call", "functionCall", "tool_call", "tool_calls", "toolCall", "toolCalls",
+    "tool_use", "toolUse", "tool_input", "action_input",
+];
 
-const CALL_KEYS: &str = "name id type tool tool_name call_id toolUseId index strict";
+#[rustfmt::skip]
+const CALL_KEYS: &[&str] = &[
+    "name", "id", "type", "tool", "tool_name", "call_id", "toolUseId", "index", "strict",
+];
 
-const SCHEMA_KEYS: &str = "title description required additionalProperties items anyOf oneOf \
-    allOf enum const format pattern default examples definitions minimum maximum minLength \
-    maxLength minItems maxItems";
+#[rustfmt::skip]
+const SCHEMA_KEYS: &[&str] = &[
+    "title", "description", "required", "additionalProperties", "items", "anyOf", "oneOf",
+    "allOf", "enum", "const", "format", "pattern", "default", "examples", "definitions",
+    "minimum", "maximum", "minLength", "maxLength", "minItems", "maxItems",
+];
 
-fn is_among(keys: &str, key: &str) -> bool {
-    keys.split(' ').any(|known| known == key)
-}
+/// Common words for an answer.
+#[rustfmt::skip]
+pub(super) const LABELS: &[&str] = &[
+    "data", "result", "results", "response", "output", "answer", "final_answer", "value",
+    "values", "items", "list", "json",
+];
 
 pub(super) fn is_payload_key(key: &str) -> bool {
-    is_among(PAYLOAD_KEYS, key)
+    PAYLOAD_KEYS.contains(&key)
 }
 
 pub(super) fn is_envelope_key(key: &str) -> bool {
-    [PAYLOAD_KEYS, CALL_KEYS, SCHEMA_KEYS].iter().any(|keys| is_among(keys, key))
+    [PAYLOAD_KEYS, CALL_KEYS, SCHEMA_KEYS].iter().any(|keys| keys.contains(&key))
         || key.starts_with('$')
         || key.starts_with("x-")
 }
