@@ -142,7 +142,7 @@ impl Model for Recorder {
                     if format!("{:?}", response.parts).contains(transport::MASK) {
                         stream.clear();
                     }
-                    Outcome::Response(response.clone())
+                    Outcome::Response(Box::new(response.clone()))
                 }
                 Err(error) => Outcome::Error(error.0.clone()),
             };

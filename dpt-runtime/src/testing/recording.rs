@@ -39,7 +39,7 @@ pub(super) struct Exchange {
 #[derive(Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub(super) enum Outcome {
-    Response(Response),
+    Response(Box<Response>),
     Error(Box<Details>),
 }
 

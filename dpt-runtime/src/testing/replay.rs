@@ -118,7 +118,7 @@ impl Model for Replay {
             let Answer { outcome, stream, .. } = self.take(&recording::stored(request)?)?;
             play(&stream, sink).await;
             match outcome {
-                Outcome::Response(response) => Ok(response),
+                Outcome::Response(response) => Ok(*response),
                 Outcome::Error(details) => Err(Error(details)),
             }
         })
