@@ -1,7 +1,5 @@
 //! Writes shapes as a draft, in the forms that a dialect has.
 
-use std::collections::HashMap;
-
 use serde_json::{Value, json};
 
 use super::features::Features;
@@ -18,7 +16,8 @@ pub(super) struct Writer<'a> {
     /// The shapes whose keys are being merged into the definition at hand.
     pub merging: Vec<ShapeId>,
     defined: Vec<ShapeId>,
-    indices: HashMap<ShapeId, usize>,
+    /// For each shape, its place in `defined`.
+    indices: Vec<Option<usize>>,
     unfit: Option<Unfit>,
 }
 
@@ -34,7 +33,7 @@ pub(super) fn draft(contract: &Contract, features: &Features) -> Draft {
         field: &contract.name,
         merging: Vec::new(),
         defined: Vec::new(),
-        indices: HashMap::new(),
+        indices: vec![None; shapes.nodes.len()],
         unfit: None,
     };
 
@@ -74,7 +73,7 @@ impl<'a> Writer<'a> {
         if self.shapes[id].name.is_none() {
             return self.body(id);
         }
-        let index = *self.indices.entry(id).or_insert_with(|| {
+        let index = *self.indices[id.0 as usize].get_or_insert_with(|| {
             self.defined.push(id);
             self.defined.len() - 1
         });

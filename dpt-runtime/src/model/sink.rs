@@ -192,6 +192,7 @@ impl Sink {
     /// Trades the `spent` notes for the waiting ones, which lets [`flush`](Self::flush) return.
     ///
     /// `true` if that ends a wait of the `consumer` itself, which is not woken but should poll again.
+    #[inline]
     pub(crate) fn take(&self, spent: &mut Notes, consumer: &Waker) -> bool {
         spent.queue.clear();
         spent.text.clear();

@@ -70,7 +70,7 @@ fn narrow(
     values: &[String],
 ) -> Result<ShapeId, Miss> {
     let mut seen = HashSet::new();
-    let values = values.iter().filter(|&value| seen.insert(value));
+    let values = values.iter().filter(|value| seen.insert(value.as_str()));
     let values = values.map(|value| value.as_str().into()).collect();
     Narrowing { shapes, values, visiting: Vec::new() }.copy(root, path)
 }

@@ -37,6 +37,7 @@ impl Doubt {
     }
 
     /// Takes the text of the next item.
+    #[inline]
     pub fn item(&mut self, text: &str, among_floats: bool) {
         let goes_on = !self.run.is_empty();
         let is_number = text.starts_with(|first: char| first == '-' || first.is_ascii_digit());

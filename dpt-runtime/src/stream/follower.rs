@@ -175,6 +175,7 @@ impl Follower {
 }
 
 /// Whether the reader, which mends less than decode does, shows this text as the accepted answer.
+#[inline]
 fn shows(text: &str, accepted: &Value, reading: Reading<'_>) -> bool {
     let mut mirror = Mirror::default();
     Reader::default().read(text, &reading, &mut mirror);

@@ -48,6 +48,7 @@ pub struct Mirror {
 
 impl Mirror {
     /// Applies the next patch. One that does not fit those before it is ignored.
+    #[inline]
     pub fn apply(&mut self, patch: Patch) {
         match patch {
             Patch::Set { key: None, value, .. } => *self = Self { value, path: Vec::new() },
@@ -83,6 +84,7 @@ impl Mirror {
         &self.path
     }
 
+    #[inline]
     fn last_mut(&mut self) -> Option<&mut Value> {
         self.path.iter().try_fold(&mut self.value, |value, key| match key {
             // An item that could not be read leaves those after it one place early.
@@ -95,6 +97,7 @@ impl Mirror {
 }
 
 impl Target for Mirror {
+    #[inline]
     fn edit(&mut self, _: &[Step], edit: &mut Edit<'_>) {
         Patch::of(edit, |patch| self.apply(patch));
     }
@@ -136,6 +139,7 @@ impl Patch {
     }
 }
 
+#[inline]
 fn json(whole: &Whole<'_>) -> Option<Value> {
     let shape = &whole.reading.contract.shapes[whole.inner];
     let is_scalar = matches!(shape.kind, Kind::Integer { .. } | Kind::Float { .. } | Kind::Bool);

@@ -75,20 +75,23 @@ impl<'a> Cursor<'a> {
 
     #[inline]
     pub fn object(&mut self, mut visit: impl FnMut(&mut Self, &str) -> Read) -> Read {
-        self.members(b'{', b'}', |cursor| {
-            let key = cursor.string()?.ok_or("a key is missing")?;
-            if cursor.skip_space() != Some(b':') {
-                return Err("a colon is missing");
-            }
-            cursor.at += 1;
-            cursor.skip_space();
-            cursor.offer(|cursor| visit(cursor, &key))
-        })
+        let mut more = self.open(b'{', b'}')?;
+        while more {
+            let key = self.key()?;
+            self.offer(|cursor| visit(cursor, &key))?;
+            more = self.next_member(b'}')?;
+        }
+        Ok(())
     }
 
     #[inline]
     pub fn array(&mut self, mut visit: impl FnMut(&mut Self) -> Read) -> Read {
-        self.members(b'[', b']', |cursor| cursor.offer(&mut visit))
+        let mut more = self.open(b'[', b']')?;
+        while more {
+            self.offer(&mut visit)?;
+            more = self.next_member(b']')?;
+        }
+        Ok(())
     }
 
     /// Visits the value of one key of an object.
@@ -164,30 +167,53 @@ impl<'a> Cursor<'a> {
         if self.at == start { self.skip() } else { Ok(()) }
     }
 
-    #[inline]
-    fn members(&mut self, open: u8, close: u8, mut member: impl FnMut(&mut Self) -> Read) -> Read {
+    // These three are part of every visit, but a debug build would compile them for each visitor.
+
+    /// Enters the value if it starts with `open`, and says whether a member follows.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn open(&mut self, open: u8, close: u8) -> Read<bool> {
         if self.peek() != Some(open) {
-            return Ok(());
+            return Ok(false);
         }
         if self.depth == MAX_DEPTH {
             return Err("it is nested more than 256 levels deep");
         }
-        self.depth += 1;
         self.at += 1;
-        if self.skip_space() != Some(close) {
-            loop {
-                member(self)?;
-                match self.skip_space() {
-                    Some(b',') => self.at += 1,
-                    Some(byte) if byte == close => break,
-                    _ => return Err("an object or a list is not closed"),
-                }
-                self.skip_space();
-            }
+        let is_empty = self.skip_space() == Some(close);
+        if is_empty {
+            self.at += 1;
+        } else {
+            self.depth += 1;
         }
-        self.depth -= 1;
+        Ok(!is_empty)
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn key(&mut self) -> Read<Cow<'a, str>> {
+        let key = self.string()?.ok_or("a key is missing")?;
+        if self.skip_space() != Some(b':') {
+            return Err("a colon is missing");
+        }
         self.at += 1;
-        Ok(())
+        self.skip_space();
+        Ok(key)
+    }
+
+    /// Moves to the next member if there is one, and else past `close`.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn next_member(&mut self, close: u8) -> Read<bool> {
+        let more = match self.skip_space() {
+            Some(b',') => true,
+            Some(byte) if byte == close => false,
+            _ => return Err("an object or a list is not closed"),
+        };
+        self.at += 1;
+        if more {
+            self.skip_space();
+        } else {
+            self.depth -= 1;
+        }
+        Ok(more)
     }
 
     fn skip(&mut self) -> Read {

@@ -48,6 +48,7 @@ appears_whole!(());
 appears_whole!(serde_json::Value);
 
 impl Grow for String {
+    #[inline]
     fn start(edit: &mut Edit<'_>) -> Option<Self> {
         match edit.op {
             Op::Empty | Op::Start(Opening::String) => Some(Self::new()),
