@@ -207,13 +207,7 @@ impl<'a> Variant<'a> {
         Self {
             original: variant.original,
             name: name.clone(),
-            aliases: variant
-                .attrs
-                .aliases()
-                .iter()
-                .filter(|alias| *alias != name)
-                .cloned()
-                .collect(),
+            aliases: other_than(name, variant.attrs.aliases()),
             description,
             body: Body::new(variant.style, &variant.fields, container, findings),
             untagged: variant.attrs.untagged(),
@@ -295,7 +289,7 @@ impl<'a> Field<'a> {
             member: member.clone(),
             ty,
             name: name.clone(),
-            aliases: field.attrs.aliases().iter().filter(|alias| *alias != name).cloned().collect(),
+            aliases: other_than(name, field.attrs.aliases()),
             options,
             default,
             needs_default_impl,
@@ -314,4 +308,9 @@ impl<'a> Field<'a> {
     pub fn is_opaque(&self) -> bool {
         self.options.opaque.is_some() || self.deserialize_with.is_some()
     }
+}
+
+/// serde lists a name among its own aliases.
+fn other_than<'a>(name: &Name, aliases: impl IntoIterator<Item = &'a Name>) -> Vec<Name> {
+    aliases.into_iter().filter(|alias| *alias != name).cloned().collect()
 }

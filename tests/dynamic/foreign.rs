@@ -69,7 +69,7 @@ fn an_annotated_type_inside_keeps_its_validator_and_its_clamp() {
     #[dpt::response_schema]
     #[derive(Debug)]
     struct Even {
-        #[field(max = 8, clamp, validate = |n: &u8| if n % 2 == 0 { Ok(()) } else { Err("is odd") })]
+        #[field(max = 8, clamp, validate = |n: &u8| if n & 1 == 0 { Ok(()) } else { Err("is odd") })]
         n: u8,
     }
     assert_eq!(dpt::parse::<Foreign<Even>>(r#"{"n": 9}"#).unwrap().n, 8);

@@ -107,3 +107,23 @@ fn an_own_json_schema_is_sent_and_enforced() {
     assert_eq!(read::<Even>(json!(4)), Even(4));
     assert_eq!(faults::<Even>(json!(3)).len(), 1);
 }
+
+#[test]
+fn a_constraint_on_an_opaque_union_binds_each_alternative_that_it_can() {
+    #[derive(Debug, PartialEq, Deserialize, schemars::JsonSchema)]
+    #[serde(untagged)]
+    enum Size {
+        Exact(u8),
+        Many(Vec<u8>),
+    }
+    #[response_schema]
+    #[derive(Debug)]
+    struct Shoe {
+        #[field(opaque, max = 50, max_len = 2)]
+        size: Option<Size>,
+    }
+    assert_eq!(read::<Shoe>(json!({"size": 50})).size, Some(Size::Exact(50)));
+    assert_eq!(read::<Shoe>(json!({"size": [1, 2]})).size, Some(Size::Many(vec![1, 2])));
+    assert_eq!(faults::<Shoe>(json!({"size": [1, 2, 3]})), ["size"]);
+    assert_eq!(faults::<Shoe>(json!({"size": 51})), ["size"]);
+}

@@ -7,7 +7,7 @@ mod schemars;
 
 pub(crate) use field::{FieldOptions, Limit, Number};
 pub(crate) use list::OptionList;
-pub(crate) use schema::SchemaOptions;
+pub(crate) use schema::{Provider, SchemaOptions};
 pub(crate) use schemars::Schemars;
 
 use syn::punctuated::Punctuated;

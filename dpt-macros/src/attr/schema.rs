@@ -5,8 +5,20 @@ use syn::{Expr, Ident, LitStr, Meta, Path};
 use super::{OptionList, list};
 use crate::findings::Findings;
 
-/// What `native(…)` can name.
-const PROVIDERS: [&str; 4] = ["openai", "anthropic", "gemini", "fireworks"];
+/// What `native(…)` can name, each with its `Dialect` and its title.
+const PROVIDERS: [(&str, &str, &str); 4] = [
+    ("openai", "OpenAi", "OpenAI"),
+    // The promise has to hold on every Claude model.
+    ("anthropic", "AnthropicLimited", "Anthropic"),
+    ("gemini", "Gemini", "Gemini"),
+    ("fireworks", "Grammar", "Fireworks"),
+];
+
+pub(crate) struct Provider {
+    pub written: Ident,
+    pub dialect: &'static str,
+    pub title: &'static str,
+}
 
 pub(crate) struct SchemaOptions {
     pub krate: Path,
@@ -17,7 +29,7 @@ pub(crate) struct SchemaOptions {
     pub prompted: bool,
     pub template: Option<LitStr>,
     /// The providers that must accept the schema natively.
-    pub native: Vec<Ident>,
+    pub native: Vec<Provider>,
 }
 
 impl SchemaOptions {
@@ -48,11 +60,12 @@ fn template(option: Meta, findings: &mut Findings) -> Option<LitStr> {
     }
 }
 
-fn providers(mut names: OptionList, findings: &mut Findings) -> Vec<Ident> {
-    let providers = PROVIDERS
-        .iter()
-        .filter_map(|name| names.flag(name, findings)?.path().get_ident().cloned())
-        .collect();
+fn providers(mut names: OptionList, findings: &mut Findings) -> Vec<Provider> {
+    let named = |(name, dialect, title)| {
+        let written = names.flag(name, findings)?.path().get_ident()?.clone();
+        Some(Provider { written, dialect, title })
+    };
+    let providers = PROVIDERS.into_iter().filter_map(named).collect();
     names.finish("provider", findings);
     providers
 }

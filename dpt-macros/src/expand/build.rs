@@ -3,10 +3,11 @@
 //! Most expressions here are builders: functions from the cursor to an `Option` of a value.
 
 use proc_macro2::TokenStream;
-use quote::{format_ident, quote, quote_spanned};
+use quote::{quote, quote_spanned};
 use syn::spanned::Spanned;
 use syn::{Expr, Type};
 
+use super::binding;
 use crate::ast::{Body, Data, Field, Schema, Source, Style};
 
 pub(super) fn of(schema: &Schema<'_>) -> TokenStream {
@@ -48,8 +49,7 @@ fn construct(path: &TokenStream, body: &Body<'_>) -> TokenStream {
     let open =
         matches!(body.style, Style::Named | Style::Tuple).then(|| quote!(__values.fields()?;));
     let members = body.fields.iter().map(|field| &field.member);
-    let locals: Vec<_> =
-        (0..body.fields.len()).map(|index| format_ident!("__field{index}")).collect();
+    let locals: Vec<_> = (0..body.fields.len()).map(binding).collect();
     let skipped = body
         .skipped
         .iter()

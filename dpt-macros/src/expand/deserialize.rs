@@ -7,12 +7,13 @@
 
 use proc_macro2::TokenStream;
 use quote::quote;
-use syn::punctuated::Punctuated;
-use syn::{Attribute, Data, DeriveInput, Fields, Generics, Meta, Token, Visibility, parse_quote};
+use syn::{Attribute, Data, DeriveInput, Fields, Generics, Visibility, parse_quote};
 
 use super::bounds;
 use crate::ast::Schema;
-use crate::{attr, syntax};
+use crate::attr::OptionList;
+use crate::findings::Findings;
+use crate::syntax;
 
 pub(super) fn supply(schema: &Schema<'_>) -> TokenStream {
     let generics = bounds::deserialize(schema);
@@ -72,14 +73,11 @@ fn twin(schema: &Schema<'_>, generics: &Generics) -> TokenStream {
         Data::Union(_) => {}
     }
 
-    let options = attr::named(&schema.item.attrs, "serde")
-        .filter_map(|attr| {
-            attr.parse_args_with(Punctuated::<Meta, Token![,]>::parse_terminated).ok()
-        })
-        .flatten()
-        .filter(|option| {
-            !["crate", "rename", "bound"].iter().any(|name| option.path().is_ident(name))
-        });
+    let mut options = OptionList::of(&schema.item.attrs, "serde", &mut Findings::default());
+    for replaced in ["crate", "rename", "bound"] {
+        options.take_all(replaced);
+    }
+    let options = options.into_rest();
     let remote = schema.item.ident.to_string();
     let name = &schema.serde.name().deserialize_name().value;
     let bound = readable_bounds(schema, generics);

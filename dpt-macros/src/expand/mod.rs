@@ -58,6 +58,11 @@ pub(crate) fn optional(value: Option<impl ToTokens>) -> TokenStream {
     value.map_or_else(|| quote!(__dpt::None), |value| quote!(__dpt::Some(#value)))
 }
 
+/// What generated code calls the field at `index`.
+fn binding(index: usize) -> syn::Ident {
+    format_ident!("__field{index}")
+}
+
 fn typed(schema: &Schema<'_>, generics: &Generics, assertions: &TokenStream) -> TokenStream {
     let ident = &schema.item.ident;
     let (impl_generics, type_generics, where_clause) = generics.split_for_impl();
@@ -96,7 +101,7 @@ fn typed(schema: &Schema<'_>, generics: &Generics, assertions: &TokenStream) -> 
 fn reads(schema: &Schema<'_>) -> Option<TokenStream> {
     let arm = |path: TokenStream, body: &Body<'_>| {
         let members = body.fields.iter().map(|field| &field.member);
-        let bindings = (0..body.fields.len()).map(|index| format_ident!("__field{index}"));
+        let bindings = (0..body.fields.len()).map(binding);
         quote!(__dpt::Some(#path { #(#members: #bindings,)* .. }) => {})
     };
     let arms = match &schema.data {

@@ -1,11 +1,12 @@
 //! A type's outline, and the checks of it that `native(…)` asks for.
 
 use proc_macro2::TokenStream;
-use quote::{ToTokens, quote, quote_spanned};
+use quote::{ToTokens, format_ident, quote, quote_spanned};
 use syn::{Ident, Type, parse_quote};
 
 use super::optional;
 use crate::ast::{Body, Data, Field, Schema, Style, TagType};
+use crate::attr::Provider;
 use crate::syntax;
 
 /// Every type has one, since any may be held by a type that is checked.
@@ -49,14 +50,8 @@ pub(super) fn checks(schema: &Schema<'_>) -> TokenStream {
     // A function with one parameter is asked for as that parameter's type.
     let only_input = schema.inner().filter(|_| schema.parameters);
     let checked = only_input.map_or_else(|| quote!(#ident), ToTokens::to_token_stream);
-    let checks = schema.options.native.iter().map(|provider| {
-        let (dialect, title) = match provider.to_string().as_str() {
-            "openai" => (quote!(OpenAi), "OpenAI"),
-            // The promise has to hold on every Claude model.
-            "anthropic" => (quote!(AnthropicLimited), "Anthropic"),
-            "gemini" => (quote!(Gemini), "Gemini"),
-            _ => (quote!(Grammar), "Fireworks"),
-        };
+    let checks = schema.options.native.iter().map(|Provider { written: provider, dialect, title }| {
+        let dialect = format_ident!("{dialect}");
         let title = format!("`native({provider})`: {title}");
         let fail = quote_spanned!(provider.span()=> ::core::panic!("{}", __why));
         let why = Ident::new("__why", provider.span());

@@ -66,7 +66,7 @@ fn item(schema: &Schema<'_>, findings: &mut Findings) {
     if let (Some(provider), false) =
         (schema.options.native.first(), item.generics.params.is_empty())
     {
-        findings.error(provider, "the size of a generic type is not known, so `native` cannot check it; put `native` on a concrete type that holds this one");
+        findings.error(&provider.written, "the size of a generic type is not known, so `native` cannot check it; put `native` on a concrete type that holds this one");
     }
     let field_borrows =
         |body: &&Body<'_>| body.fields.iter().any(|field| syntax::borrows(field.ty));

@@ -204,6 +204,14 @@ impl Shapes {
             Kind::Option(inner) | Kind::Newtype(inner) | Kind::Cited(inner) => {
                 *inner = self.constrain(*inner, rules);
             }
+            // An imported union, such as "a number or a string". The macro refuses rules on its own.
+            Kind::Enum(Enum { tagging: Tagging::Untagged, variants })
+                if self.defined.values().all(|&own| own != source) =>
+            {
+                for payload in variants.iter_mut().filter_map(|variant| variant.payload.as_mut()) {
+                    *payload = self.constrain(*payload, rules.clone());
+                }
+            }
             _ => shape.rules.tighten(&rules),
         }
         self.finish(copy, shape);

@@ -5,9 +5,10 @@ use quote::{ToTokens, format_ident, quote};
 use syn::ext::IdentExt;
 use syn::{Ident, Member};
 
-use super::slot::{Slot, binding};
+use super::slot::Slot;
 use super::{Growth, Writer};
 use crate::ast::{Body, Field, Style};
+use crate::expand::binding;
 use crate::syntax;
 
 /// A struct, or one variant of an enum.

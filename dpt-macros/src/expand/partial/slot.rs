@@ -1,11 +1,12 @@
 //! What one field of the user's type becomes in its partial.
 
 use proc_macro2::TokenStream;
-use quote::{format_ident, quote};
+use quote::quote;
 use syn::Member;
 
 use super::{Writer, generated};
 use crate::ast::Field;
+use crate::expand::binding;
 use crate::syntax;
 
 /// One field of a partial, as types and as expressions in the partial's methods.
@@ -17,11 +18,6 @@ pub(super) struct Slot {
     pub edit: TokenStream,
     pub show: TokenStream,
     pub copy: TokenStream,
-}
-
-/// What a match on a variant calls its field.
-pub(super) fn binding(index: usize) -> syn::Ident {
-    format_ident!("__field{index}")
 }
 
 impl Writer<'_> {
