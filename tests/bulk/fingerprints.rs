@@ -85,17 +85,19 @@ async fn one_servers_answer_is_not_given_for_anothers() {
         Server::start([wire.text(&echoed(1))]).await,
         Server::start([wire.text(&echoed(2))]).await,
     );
-    let at = |url: String, key: &str| {
-        Agent::builder(wire.model()).api_key(key).base_url(url).build().unwrap()
-    };
     let broke = Fake::new(|_| Err(Error::new(ErrorKind::Quota, "no credit")));
-    for is_fallback in [false, true] {
+    let cases = [("llamacpp/any", (2, false)), ("openai-chat/gpt-4.1", (1, true))];
+    for ((model, on_another_port), is_fallback) in
+        cases.into_iter().flat_map(|it| [(it, false), (it, true)])
+    {
         let (scratch, mut seen) = (Scratch::new(), Vec::new());
-        for mut agent in [
-            at(wire.base_url(&one), KEY),
-            at(wire.base_url(&one) + "/", "a-rotated-key"),
-            at(wire.base_url(&two), KEY),
+        for (url, key) in [
+            (wire.base_url(&one), KEY),
+            (wire.base_url(&one) + "/", "a-rotated-key"),
+            (wire.base_url(&two), KEY),
+            (wire.base_url(&two) + "/elsewhere", KEY),
         ] {
+            let mut agent = Agent::builder(model).api_key(key).base_url(url).build().unwrap();
             if is_fallback {
                 agent = Agent::builder(broke.clone()).fallback(agent).build().unwrap();
             }
@@ -103,6 +105,6 @@ async fn one_servers_answer_is_not_given_for_anothers() {
             let outcome = run(job).await.outcomes.remove(0);
             seen.push((outcome.result.unwrap().output.number, outcome.from_journal));
         }
-        assert_eq!(seen, [(1, false), (1, true), (2, false)]);
+        assert_eq!(seen, [(1, false), (1, true), on_another_port, (2, false)], "{model}");
     }
 }

@@ -1,11 +1,12 @@
-//! Files that a journal cannot use.
+//! Files that a journal cannot use, and those of earlier releases, which it must.
 
 use std::fs;
 use std::path::Path;
 
-use dpt::ErrorKind;
+use dpt::testing::Scripted;
+use dpt::{Agent, AttemptOutcome, ErrorKind};
 
-use crate::echo::{Echo, Fake, Scratch, numbers, right, run};
+use crate::echo::{Echo, Fake, Scratch, numbers, one, right, run};
 
 /// The job's error, once it is seen to have asked nothing and changed nothing.
 async fn refusal(path: &Path) -> String {
@@ -82,4 +83,27 @@ async fn a_journal_serves_one_job_at_a_time() {
 async fn retrying_failures_needs_a_journal() {
     let ran = run(Fake::new(right).agent().ask_many::<Echo>(numbers(1)).only_failures()).await;
     assert_eq!(ran.stop().kind(), ErrorKind::Config);
+}
+
+/// The file is never written again: a release that cannot reuse its entries needs a migration.
+#[tokio::test]
+async fn a_version_one_journal_opens_whole() {
+    let scratch = Scratch::new();
+    fs::write(scratch.journal(), include_bytes!("version_1.sqlite")).unwrap();
+    let model = Scripted::new();
+    let job = Agent::new(model.clone()).unwrap().ask_many::<Echo>(numbers(2)).tool::<one>();
+    let ran = run(job.retries(1).concurrency(1).journal(scratch.journal())).await;
+    assert!(model.requests().is_empty());
+
+    let reply = ran.outcomes[0].result.as_ref().unwrap();
+    let outcomes: Vec<_> = reply.attempts().iter().map(|attempt| attempt.outcome).collect();
+    assert_eq!(
+        outcomes,
+        [AttemptOutcome::ToolCalls, AttemptOutcome::Invalid, AttemptOutcome::Valid]
+    );
+    assert_eq!((reply.output.number, reply.reasoning_content()), (0, Some("Hm.")));
+    assert_eq!((reply.messages().len(), reply.usage().input_tokens), (6, 7));
+    let error = ran.outcomes[1].result.as_ref().unwrap_err();
+    assert_eq!((error.kind(), error.body()), (ErrorKind::Invalid, Some("{}")));
+    assert_eq!((error.problems()[0].path.as_str(), error.attempts().len()), ("number", 2));
 }

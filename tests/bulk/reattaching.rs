@@ -233,7 +233,9 @@ async fn another_server_is_not_asked_about_a_running_batch() {
     first.state().is_held = true;
     interrupt(first.job(2).journal(scratch.journal()), &first, |state| state.batches.len() == 1)
         .await;
-    run(second.job(1).journal(scratch.journal())).await.assert_complete(1);
+    let elsewhere = second.agent_at("localhost").ask_many::<Echo>(numbers(1)).batch();
+    let elsewhere = elsewhere.poll_interval(Duration::from_millis(5));
+    run(elsewhere.journal(scratch.journal())).await.assert_complete(1);
     first.state().is_held = false;
     let rest = first.agent().ask_many::<Echo>(numbers(2).skip(1)).batch();
     let ran = run(rest.poll_interval(Duration::from_millis(5)).journal(scratch.journal())).await;

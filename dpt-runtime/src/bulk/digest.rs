@@ -33,14 +33,13 @@ impl Digest {
     }
 }
 
-/// Tells a model from every other. Two servers may give one id to different models, so the address
-/// of an HTTP provider counts too, without its credentials.
+/// Tells a model from every other. Two servers may give one id to different models.
 #[inline]
 pub(crate) fn identity(model: &Arc<dyn Model>) -> String {
     let mut digest = Digest::new();
     digest.add(model.id().as_bytes());
     if let Some(http) = Arc::clone(model).into_http() {
-        digest.add(http.transport.masked_url(&http.base).trim_end_matches('/').as_bytes());
+        digest.add(http.whereabouts().as_bytes());
     }
     digest.into_name()
 }

@@ -20,6 +20,8 @@ pub struct HttpModel {
     pub(crate) transport: Transport,
     /// With the API's version.
     pub(crate) base: Url,
+    /// Its id means one model wherever it is served, as `gpt-4.1` does and `llamacpp/any` does not.
+    is_well_known: bool,
     url: Url,
     stream_url: Url,
     pub(crate) headers: HeaderMap,
@@ -31,6 +33,7 @@ impl HttpModel {
         profile: Profile,
         endpoint: Endpoint,
         connection: &Connection,
+        is_well_known: bool,
     ) -> Self {
         let Endpoint { base, key, mut headers, auth_advice, .. } = endpoint;
         let gemini = |method| joined(&base, &["models", &format!("{}:{method}", codec.model)]);
@@ -52,7 +55,18 @@ impl HttpModel {
             headers.insert("anthropic-version", HeaderValue::from_static(version));
         }
         let transport = Transport::new(&codec.id, connection, key.as_ref(), &base, auth_advice);
-        Self { codec, profile, transport, base, url, stream_url, headers }
+        Self { codec, profile, transport, base, is_well_known, url, stream_url, headers }
+    }
+
+    /// What tells it from another model with its id: the address, without credentials.
+    ///
+    /// A tunnel may get a new port in each run, so the port counts only where it chooses the model.
+    pub(crate) fn whereabouts(&self) -> String {
+        let mut url = self.base.clone();
+        if self.is_well_known {
+            let _ = url.set_port(None);
+        }
+        self.transport.masked_url(&url).trim_end_matches('/').to_owned()
     }
 
     fn outgoing(&self, request: &Request, stream: bool) -> Result<Outgoing> {

@@ -48,7 +48,8 @@ pub(crate) fn resolve(spec: &str, connection: &Connection) -> Result<Arc<dyn Mod
     }
     let id = format!("{}/{model}", vendor.prefix);
     let codec = Codec { wire: vendor.wire, id, model: model.to_owned(), quirks };
-    Ok(Arc::new(HttpModel::new(codec, profile, endpoint, connection)))
+    let is_well_known = vendor.is_hosted() && (vendor.owns)(model);
+    Ok(Arc::new(HttpModel::new(codec, profile, endpoint, connection, is_well_known)))
 }
 
 #[cfg(feature = "local")]

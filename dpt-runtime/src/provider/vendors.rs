@@ -24,6 +24,13 @@ pub(super) struct Vendor {
     pub owns: fn(&str) -> bool,
 }
 
+impl Vendor {
+    /// It is one service for all its customers, who do not name its models.
+    pub fn is_hosted(&self) -> bool {
+        self.needs_key && self.base_url.is_some()
+    }
+}
+
 const OPENAI: Vendor = Vendor {
     account_headers: &[
         ("openai-organization", "OPENAI_ORG_ID"),

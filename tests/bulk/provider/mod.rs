@@ -100,8 +100,13 @@ impl Provider {
     }
 
     pub fn agent(&self) -> Agent {
-        let builder = Agent::builder(self.wire.model()).api_key(KEY);
-        builder.base_url(self.wire.base_url(&self.server)).build().unwrap()
+        self.agent_at("127.0.0.1")
+    }
+
+    /// With this name for the loopback address.
+    pub fn agent_at(&self, host: &str) -> Agent {
+        let url = self.wire.base_url(&self.server).replace("127.0.0.1", host);
+        Agent::builder(self.wire.model()).api_key(KEY).base_url(url).build().unwrap()
     }
 
     pub fn job(&self, count: u64) -> AskMany<'static, Echo> {
