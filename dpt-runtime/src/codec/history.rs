@@ -11,9 +11,9 @@ use super::prefix::Prefix;
 use super::quirks::CallIds;
 use super::{Codec, Wire};
 use crate::model::Request;
+use crate::schema::{LONGEST_NAME, fits_in_name};
 use crate::{Attachment, Message, Part, Role, ToolCall, ToolResult};
 
-const LONGEST_WORD: usize = 64;
 const NO_TEXT: &str = "(no text)";
 const NO_RESULT: &str = "The call was not run.";
 
@@ -250,11 +250,7 @@ impl<'a> Pairing<'a> {
 
 /// Whether every provider takes `text` as an id or a name.
 fn is_word(text: &str) -> bool {
-    (1..=LONGEST_WORD).contains(&text.len()) && text.chars().all(fits_word)
-}
-
-fn fits_word(character: char) -> bool {
-    character.is_ascii_alphanumeric() || matches!(character, '_' | '-')
+    (1..=LONGEST_NAME).contains(&text.len()) && text.chars().all(fits_in_name)
 }
 
 /// A model may have made up a name that no tool can have.
@@ -262,9 +258,11 @@ fn name_for(call: &ToolCall) -> Cow<'_, str> {
     match call.name.as_str() {
         "" => "unnamed".into(),
         name if is_word(name) => name.into(),
-        name => {
-            name.chars().take(LONGEST_WORD).map(|it| if fits_word(it) { it } else { '_' }).collect()
-        }
+        name => name
+            .chars()
+            .take(LONGEST_NAME)
+            .map(|it| if fits_in_name(it) { it } else { '_' })
+            .collect(),
     }
 }
 

@@ -122,7 +122,7 @@ impl Rejection {
 
     /// For a type that gave no value and no reason, which only a hand-written `Typed` can do.
     fn unexplained() -> Self {
-        Self::of(vec![Problem::whole("the value does not fit its type")])
+        Self::whole("the value does not fit its type")
     }
 }
 

@@ -76,8 +76,8 @@ impl<'a, 't> Walk<'a, 't> {
         if path.len() <= MAX_PATH {
             return path.clone();
         }
-        let boundary = |at: usize| (0..=at).rfind(|&at| path.is_char_boundary(at)).unwrap_or(0);
-        let (head, tail) = (boundary(MAX_PATH / 2), boundary(path.len() - MAX_PATH / 2));
+        let [head, tail] =
+            [MAX_PATH / 2, path.len() - MAX_PATH / 2].map(|at| path.floor_char_boundary(at));
         format!("{}…{}", &path[..head], &path[tail..])
     }
 

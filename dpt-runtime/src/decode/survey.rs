@@ -54,20 +54,6 @@ impl Enum {
 }
 
 impl Shapes {
-    /// The kind of a shape, seen through newtypes and `Option`s.
-    pub(super) fn core(&self, mut id: ShapeId) -> &Kind {
-        for _ in 0..MAX_INDIRECTIONS {
-            let (Kind::Newtype(inner) | Kind::Option(inner)) = self[id].kind else { break };
-            id = inner;
-        }
-        &self[id].kind
-    }
-
-    /// Whether it is an `Option`, inside any newtypes.
-    pub(super) fn is_optional(&self, id: ShapeId) -> bool {
-        matches!(self[self.peeled(id)].kind, Kind::Option(_))
-    }
-
     /// Whether `test` holds for any kind that a value of this shape can have at its top.
     pub(super) fn any_form<'s>(&'s self, id: ShapeId, test: &impl Fn(&'s Kind) -> bool) -> bool {
         self.any_form_within(id, test, MAX_INDIRECTIONS)

@@ -1,12 +1,13 @@
 //! The time that counts against an ask's `timeout`.
 
 use std::pin::Pin;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use futures_util::future::{Either, select};
 use tokio::time::Instant;
 
+use crate::sync::lock;
 use crate::timer::Timer;
 
 #[derive(Clone)]
@@ -54,17 +55,13 @@ impl Clock {
 impl Pauses {
     /// Stops the clock, until the value that this gives is dropped.
     pub fn begin(&self) -> Pause<'_> {
-        self.tally().since = Some(Instant::now());
+        lock(&self.0).since = Some(Instant::now());
         Pause(self)
     }
 
     fn total(&self) -> Duration {
-        let tally = self.tally();
+        let tally = lock(&self.0);
         tally.ended + tally.since.map_or(Duration::ZERO, |since| since.elapsed())
-    }
-
-    fn tally(&self) -> std::sync::MutexGuard<'_, Tally> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 
@@ -72,7 +69,7 @@ pub(crate) struct Pause<'a>(&'a Pauses);
 
 impl Drop for Pause<'_> {
     fn drop(&mut self) {
-        let mut tally = self.0.tally();
+        let mut tally = lock(&self.0.0);
         if let Some(since) = tally.since.take() {
             tally.ended += since.elapsed();
         }

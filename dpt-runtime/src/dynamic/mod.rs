@@ -8,7 +8,7 @@ mod tool;
 mod validator;
 
 use std::collections::VecDeque;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex};
 
 pub use foreign::Foreign;
 use serde::Serialize;
@@ -17,6 +17,7 @@ use validator::Validator;
 
 use crate::ask::Target;
 use crate::schema::{Contract, Origin};
+use crate::sync::lock;
 use crate::{Agent, Ask, Error, Result};
 
 /// How many of the newest schemas stay compiled.
@@ -53,11 +54,10 @@ impl<D> Agent<D> {
 
 fn target(schema: &impl Serialize) -> Result<Target<Value>> {
     static KEPT: Mutex<VecDeque<(String, Target<Value>)>> = Mutex::new(VecDeque::new());
-    let kept = || KEPT.lock().unwrap_or_else(PoisonError::into_inner);
     let not_json = |why| Error::config(format!("the schema is not JSON: {why}"));
 
     let key = serde_json::to_string(schema).map_err(not_json)?;
-    if let Some((_, target)) = kept().iter().find(|(other, _)| *other == key) {
+    if let Some((_, target)) = lock(&KEPT).iter().find(|(other, _)| *other == key) {
         return Ok(target.clone());
     }
     let schema = match serde_json::to_value(schema) {
@@ -66,7 +66,7 @@ fn target(schema: &impl Serialize) -> Result<Target<Value>> {
     };
     let (contract, validator) = compile("Answer", &schema.map_err(not_json)?)?;
     let target = Target::checked(contract, move |value| validator.problems(value));
-    let mut kept = kept();
+    let mut kept = lock(&KEPT);
     kept.truncate(MOST_KEPT - 1);
     kept.push_front((key, target.clone()));
     Ok(target)

@@ -13,6 +13,7 @@ use secrecy::{ExposeSecret, SecretString};
 
 use super::Fault;
 use super::files::is_plain;
+use crate::transport::USER_AGENT;
 
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(30);
 const IDLE_TIMEOUT: Duration = Duration::from_secs(300);
@@ -42,7 +43,7 @@ impl Hub {
         redirects: Policy,
     ) -> reqwest::Result<RequestBuilder> {
         let client = Client::builder()
-            .user_agent(concat!("dpt/", env!("CARGO_PKG_VERSION")))
+            .user_agent(USER_AGENT)
             .connect_timeout(CONNECT_TIMEOUT)
             .read_timeout(IDLE_TIMEOUT)
             .redirect(redirects)

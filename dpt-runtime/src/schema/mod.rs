@@ -29,7 +29,7 @@ pub use foreign::Opaque;
 pub use form::Form;
 #[cfg(any(feature = "dynamic", feature = "mcp"))]
 pub(crate) use import::Origin;
-pub(crate) use naming::legal_name;
+pub(crate) use naming::{LONGEST_NAME, fits_in_name, legal_name};
 pub(crate) use overrides::Overrides;
 pub use rules::Bound;
 pub(crate) use rules::Rules;

@@ -3,11 +3,11 @@
 use super::{Kind, ShapeId, Shapes};
 use crate::{Error, Result};
 
-const LONGEST: usize = 64;
+pub(crate) const LONGEST_NAME: usize = 64;
 
 const UNNAMED: &str = "Answer";
 
-fn is_legal(character: char) -> bool {
+pub(crate) fn fits_in_name(character: char) -> bool {
     character.is_ascii_alphanumeric() || character == '_' || character == '-'
 }
 
@@ -18,21 +18,21 @@ pub(crate) fn check_name(name: &str) -> Result<()> {
         return Ok(());
     }
     Err(Error::config(format!(
-        "providers reject the name {name:?}: a name has at most {LONGEST} ASCII letters, digits, \
+        "providers reject the name {name:?}: a name has at most {LONGEST_NAME} ASCII letters, digits, \
          `_` and `-`, and starts with a letter or `_`; try {legal:?}"
     )))
 }
 
 /// The nearest legal name: `Page<User>` gives `Page_User`.
 pub(crate) fn legal_name(name: &str) -> String {
-    let words = name.split(|character| !is_legal(character)).filter(|word| !word.is_empty());
+    let words = name.split(|character| !fits_in_name(character)).filter(|word| !word.is_empty());
     let mut legal = words.collect::<Vec<_>>().join("_");
     match legal.chars().next() {
         None => legal.push_str(UNNAMED),
         Some('0'..='9' | '-') => legal.insert(0, '_'),
         Some(_) => {}
     }
-    legal.truncate(LONGEST);
+    legal.truncate(LONGEST_NAME);
     legal
 }
 

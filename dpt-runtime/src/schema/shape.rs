@@ -138,6 +138,16 @@ pub struct Variant {
     pub other: bool,
 }
 
+impl Shape {
+    /// Those of a tuple, and none for any other kind.
+    pub(crate) fn elements(&self) -> &[ShapeId] {
+        match &self.kind {
+            Kind::Tuple(elements) => elements,
+            _ => &[],
+        }
+    }
+}
+
 impl From<Kind> for Shape {
     fn from(kind: Kind) -> Self {
         Self { kind, ..Self::default() }
@@ -147,12 +157,35 @@ impl From<Kind> for Shape {
 impl Shapes {
     /// The shape that `id` travels as, inside any newtypes.
     pub(crate) fn peeled(&self, id: ShapeId) -> ShapeId {
-        let inner = |&id: &ShapeId| match self[id].kind {
-            Kind::Newtype(inner) => Some(inner),
-            _ => None,
-        };
+        self.innermost(id, false)
+    }
+
+    /// The same inside any `Option`s too.
+    pub(crate) fn inner(&self, id: ShapeId) -> ShapeId {
+        self.innermost(id, true)
+    }
+
+    /// The kind of [`Self::inner`].
+    pub(crate) fn core(&self, id: ShapeId) -> &Kind {
+        &self[self.inner(id)].kind
+    }
+
+    /// Whether it is an `Option`, inside any newtypes.
+    pub(crate) fn is_optional(&self, id: ShapeId) -> bool {
+        matches!(self[self.peeled(id)].kind, Kind::Option(_))
+    }
+
+    #[inline]
+    fn innermost(&self, mut id: ShapeId, through_options: bool) -> ShapeId {
         // A newtype can hold nothing but itself, in a `Box`.
-        std::iter::successors(Some(id), inner).take(self.nodes.len()).last().unwrap_or(id)
+        for _ in 0..self.nodes.len() {
+            match self[id].kind {
+                Kind::Newtype(inner) => id = inner,
+                Kind::Option(inner) if through_options => id = inner,
+                _ => break,
+            }
+        }
+        id
     }
 
     pub(crate) fn add(&mut self, shape: impl Into<Shape>) -> ShapeId {

@@ -4,14 +4,16 @@
 //! runtime rests or ends. So runtimes never share a pool.
 
 use std::collections::VecDeque;
-use std::sync::{Mutex, PoisonError};
+use std::sync::Mutex;
 use std::time::Duration;
 
 use reqwest::{Client, ClientBuilder, Url, redirect, retry};
 use tokio::runtime::{Handle, Id};
 
+use super::USER_AGENT;
 use super::failure::causes;
 use crate::provider::Connection;
+use crate::sync::lock;
 use crate::{Error, Result};
 
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
@@ -39,7 +41,7 @@ impl Clients {
             Error::config("an ask needs a tokio runtime; await it inside one, or use `.blocking()`")
         })?;
         let purpose = Purpose { runtime: runtime.id(), tls: url.scheme() == "https" };
-        let mut built = self.built.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut built = lock(&self.built);
         if let Some((_, client)) = built.iter().find(|(known, _)| *known == purpose) {
             return Ok(client.clone());
         }
@@ -52,9 +54,7 @@ impl Clients {
     fn build(&self, tls: bool) -> Result<Client> {
         let mut builder = match &self.connection.http_client {
             Some(users) => users(),
-            None => Client::builder()
-                .user_agent(concat!("dpt/", env!("CARGO_PKG_VERSION")))
-                .connect_timeout(CONNECT_TIMEOUT),
+            None => Client::builder().user_agent(USER_AGENT).connect_timeout(CONNECT_TIMEOUT),
         };
         if let Some(timeout) = self.connection.connect_timeout {
             builder = builder.connect_timeout(timeout);

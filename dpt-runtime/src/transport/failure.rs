@@ -140,8 +140,7 @@ impl Transport {
 
     fn kept(&self, body: &str) -> String {
         let mut body = self.redact(body.to_owned());
-        let end = (0..=MAX_ERROR_BODY).rfind(|&end| body.is_char_boundary(end.min(body.len())));
-        body.truncate(end.unwrap_or(0));
+        body.truncate(body.floor_char_boundary(MAX_ERROR_BODY));
         body.shrink_to_fit();
         body
     }

@@ -35,6 +35,8 @@ use crate::provider::Connection;
 use crate::{Error, Result};
 use clients::Clients;
 
+pub(crate) const USER_AGENT: &str = concat!("dpt/", env!("CARGO_PKG_VERSION"));
+
 /// An unstreamed reasoning model sends nothing at all until it has finished.
 const IDLE_TIMEOUT: Duration = Duration::from_secs(15 * 60);
 

@@ -79,7 +79,7 @@ impl Tail {
                 }
             }
         };
-        let end = (*shown..=harmless).rfind(|&end| text.is_char_boundary(end)).unwrap_or(*shown);
+        let end = text.floor_char_boundary(harmless).max(*shown);
         show(&text[*shown..end]);
         text.drain(..doubtful);
         *shown = end - doubtful;

@@ -54,7 +54,6 @@ impl Folded {
             let (here, there) = self.marks[self.marks.partition_point(|mark| mark.0 <= at) - 1];
             there + (at - here)
         };
-        let end = (offset(range.end - 1) + 1..).find(|&end| original.is_char_boundary(end));
-        offset(range.start)..end.unwrap_or(original.len())
+        offset(range.start)..original.ceil_char_boundary(offset(range.end - 1) + 1)
     }
 }

@@ -30,12 +30,11 @@ impl Setting {
 const NEARBY: usize = 200;
 
 pub(super) fn tail(text: &str) -> &str {
-    let from = text.len().saturating_sub(NEARBY);
-    (from..text.len()).find_map(|at| text.get(at..)).unwrap_or_default()
+    &text[text.ceil_char_boundary(text.len().saturating_sub(NEARBY))..]
 }
 
 pub(super) fn head(text: &str) -> &str {
-    (0..=text.len().min(NEARBY)).rev().find_map(|end| text.get(..end)).unwrap_or_default()
+    &text[..text.floor_char_boundary(NEARBY)]
 }
 
 /// The start of a text, up to and with the next opening bracket.

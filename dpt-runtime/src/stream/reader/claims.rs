@@ -1,6 +1,5 @@
 //! What the keys of an object may be. Flattening and tags put several types in one object.
 
-use super::layers::{inner, is_optional};
 use crate::decode::Reading;
 use crate::decode::names::{Match, match_variant};
 use crate::schema::{Enum, Field, Kind, ShapeId, Tagging};
@@ -83,7 +82,7 @@ impl Claims {
 
     /// Adds the claims of a value whose members stand in the innermost object.
     pub fn add(&mut self, reading: &Reading<'_>, shape: ShapeId, prefix: &[Step]) {
-        let shape = inner(&reading.contract.shapes, shape);
+        let shape = reading.contract.shapes.inner(shape);
         let claim = match &reading.contract.shapes[shape].kind {
             Kind::Struct(record) => {
                 self.push(Claim::Fields { shape, likely: 0 }, prefix);
@@ -130,11 +129,11 @@ pub(super) fn has_key(reading: &Reading<'_>, field: &Field) -> bool {
         return true;
     }
     let (shapes, lowering) = (&reading.contract.shapes, reading.lowering);
-    match shapes[inner(shapes, field.shape)].kind {
+    match shapes.core(field.shape) {
         Kind::Map { .. } if lowering.maps_as_pairs => true,
         Kind::Any if lowering.any_as_text => true,
         Kind::Enum(_) => lowering.unflattened,
-        _ => lowering.unflattened && is_optional(shapes, field.shape),
+        _ => lowering.unflattened && shapes.is_optional(field.shape),
     }
 }
 

@@ -3,7 +3,6 @@
 use std::mem::take;
 
 use super::claims::Claims;
-use super::layers::inner;
 use super::lexer::Start;
 use crate::decode::{Prepared, Reading};
 use crate::schema::ShapeId;
@@ -142,7 +141,7 @@ impl Cursor {
         shape: ShapeId,
         reading: &'a Reading<'a>,
     ) -> Whole<'a> {
-        let (inner, prepared) = (inner(&reading.contract.shapes, shape), &self.prepared);
+        let (inner, prepared) = (reading.contract.shapes.inner(shape), &self.prepared);
         Whole { text, is_key: false, declared: shape, inner, is_none: false, reading, prepared }
     }
 

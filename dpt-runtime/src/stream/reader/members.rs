@@ -5,7 +5,6 @@ use std::mem::take;
 
 use super::claims::{Claim, has_key, is_tagged, variant_called};
 use super::cursor::{Content, Place, Purpose};
-use super::layers::elements;
 use super::values::Walk;
 use crate::decode::names::{Names, match_name};
 use crate::schema::{Enum, Kind, ShapeId, Tagging};
@@ -33,7 +32,7 @@ impl<'a> Walk<'a> {
             Claim::Fields { shape, likely } => return self.field(index, shape, likely),
             Claim::Elements(shape) => {
                 let position: usize = key.strip_prefix("item_")?.parse().ok()?;
-                let element = *elements(&shapes[shape]).get(position)?;
+                let element = *shapes[shape].elements().get(position)?;
                 self.value(index, &[position as Step], element, Name::Index(position))
             }
             Claim::Variants(shape) => {

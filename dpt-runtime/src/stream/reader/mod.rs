@@ -6,7 +6,6 @@
 
 mod claims;
 mod cursor;
-mod layers;
 mod lexer;
 mod members;
 mod root;

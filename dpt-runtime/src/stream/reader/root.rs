@@ -2,7 +2,6 @@
 
 use super::claims::{has_key, variant_called};
 use super::cursor::{Content, Place, Purpose};
-use super::layers::{elements, inner};
 use super::lexer::Start;
 use super::members::tag_of;
 use super::values::Walk;
@@ -43,14 +42,14 @@ impl Walk<'_> {
     /// The first item of an outermost array. In prose, `[1]` and `[a link]` are no answers.
     pub fn first_item(&mut self, start: Start) {
         let contract = self.reading.contract;
-        let item = match &self.shapes[inner(self.shapes, contract.root)] {
-            shape if matches!(shape.kind, Kind::Tuple(_)) => elements(shape).first().copied(),
+        let item = match &self.shapes[self.shapes.inner(contract.root)] {
+            shape if matches!(shape.kind, Kind::Tuple(_)) => shape.elements().first().copied(),
             shape => match shape.kind {
                 Kind::List { item, .. } => Some(item),
                 _ => None,
             },
         };
-        let fits = item.is_some_and(|item| match &self.shapes[inner(self.shapes, item)].kind {
+        let fits = item.is_some_and(|item| match self.shapes.core(item) {
             Kind::Integer { .. } | Kind::Float { .. } | Kind::Bool => start == Start::Word,
             _ => start != Start::Word,
         });
@@ -84,7 +83,7 @@ impl Walk<'_> {
     /// Whether an object of this shape may have the key.
     fn has_member(&self, shape: ShapeId, key: &str, reach: usize) -> bool {
         let within = |shape| reach > 0 && self.has_member(shape, key, reach - 1);
-        match &self.shapes[inner(self.shapes, shape)].kind {
+        match self.shapes.core(shape) {
             Kind::Struct(record) => record.fields.iter().any(|field| {
                 if has_key(self.reading, field) {
                     Names::from(field).has_restyled(key)

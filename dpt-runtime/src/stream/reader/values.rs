@@ -4,7 +4,6 @@ use std::mem::take;
 
 use super::claims::{Claim, has_members};
 use super::cursor::{Content, Cursor, Inside, Place, Purpose};
-use super::layers::{elements, inner, is_optional};
 use super::lexer::{Lexer, Start, Token};
 use crate::decode::{Reading, starts_with_comment};
 use crate::schema::{Kind, Shapes};
@@ -80,8 +79,7 @@ impl<'a> Walk<'a> {
         json.push('\n');
         let mut pieces = Vec::new();
         while let Some(cut) = json.len().checked_sub(REPLAYED_PIECE) {
-            let cut = (0..=cut).rfind(|&at| json.is_char_boundary(at)).unwrap_or(0);
-            pieces.push(json.split_off(cut));
+            pieces.push(json.split_off(json.floor_char_boundary(cut)));
         }
         json.shrink_to_fit();
         let mut lexer = Lexer::default();
@@ -121,7 +119,8 @@ impl<'a> Walk<'a> {
             Content::Tuple { shape, count } => {
                 *count += 1;
                 let index = *count - 1;
-                elements(&self.shapes[*shape])
+                self.shapes[*shape]
+                    .elements()
                     .get(index)
                     .map(|&shape| (shape, index as Step, index))
             }
@@ -153,7 +152,7 @@ impl<'a> Walk<'a> {
         if start == Start::Word {
             return false;
         }
-        let id = inner(self.shapes, place.shape);
+        let id = self.shapes.inner(place.shape);
         let shape = &self.shapes[id];
         let room = shape.rules.max_len.filter(|_| shape.rules.clamp);
         let items = |item| Content::Items { item, count: 0, room: room.unwrap_or(usize::MAX) };
@@ -206,8 +205,8 @@ impl<'a> Walk<'a> {
     }
 
     pub fn whole(&mut self, place: Place, text: &str) {
-        let is_none = text == "null" && is_optional(self.shapes, place.shape);
-        if let Kind::Enum(choice) = &self.shapes[inner(self.shapes, place.shape)].kind
+        let is_none = text == "null" && self.shapes.is_optional(place.shape);
+        if let Kind::Enum(choice) = self.shapes.core(place.shape)
             && !is_none
             && self.unit_variant(choice, text, place)
         {
