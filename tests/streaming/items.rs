@@ -165,12 +165,20 @@ async fn an_inner_quote_does_not_end_an_item() {
     for (text, item) in [
         (r#"["a", "The "Big" One"]"#, r#"The "Big" One"#),
         (r#"["a", "9" tin"]"#, r#"9" tin"#),
+        (r#"["a", "print"hi""]"#, r#"print"hi""#),
+        (r#"["a", "f"x"y"]"#, r#"f"x"y"#),
         ("['a', 'it's']", "it's"),
     ] {
         let (items, error) = drained::<Vec<String>>(script(&[text])).await;
         assert_eq!(items, ["a", item]);
         assert!(error.is_none(), "{error:?}");
     }
+}
+
+#[tokio::test]
+async fn a_missing_comma_does_not_hold_up_strings() {
+    let model = script(&[r#"["a" "9" 'c',"#]).interrupted(Error::new(ErrorKind::Transport, "gone"));
+    assert_eq!(drained::<Vec<String>>(model).await.0, ["a", "9", "c"]);
 }
 
 #[tokio::test]

@@ -34,8 +34,10 @@ enum State {
     #[default]
     Gap,
     Quoted,
-    /// After a quote that ends an item only if a comma or a bracket follows.
-    DoubtfulEnd,
+    /// After a quote that ends an item only if a comma, a bracket, a line break or a string follows.
+    DoubtfulEnd {
+        is_spaced: bool,
+    },
     Backslash,
     Hex {
         digits: u8,
@@ -66,8 +68,6 @@ pub(super) struct Lexer {
     state: State,
     due: Due,
     quote: u8,
-    /// The string so far ends as it would before an inner quote, as in `The "Big" One` or `9" tin`.
-    invites_quote: bool,
     /// The first half of a surrogate pair.
     high: Option<u32>,
     /// One bit for each open bracket, the innermost lowest; set for an object.
@@ -85,11 +85,12 @@ impl Lexer {
             let token = match self.state {
                 State::Gap => self.gap(byte, at),
                 State::Quoted => self.quoted(text, at),
-                State::DoubtfulEnd => match byte {
+                State::DoubtfulEnd { is_spaced } => match byte {
                     b' ' | b'\t' => {
                         *at += 1;
-                        None
+                        self.enter(State::DoubtfulEnd { is_spaced: true }, None)
                     }
+                    b'"' | b'\'' if is_spaced => Some(self.end()),
                     b',' | b']' | b'\n' | b'\r' => Some(self.end()),
                     _ => Some(Token::Fault),
                 },
@@ -156,7 +157,7 @@ impl Lexer {
                 self.enter(State::Quoted, None)
             }
             (b'"' | b'\'', Due::Value) => {
-                (self.quote, self.invites_quote) = (byte, true);
+                self.quote = byte;
                 self.enter(State::Quoted, Some(Start::String))
             }
             (b'{' | b'[', Due::Value) if !self.is_full() => Some(self.open(byte == b'{')),
@@ -210,7 +211,6 @@ impl Lexer {
             let piece = &text[*at..*at + length];
             if self.due == Due::Value {
                 *at += length;
-                self.invites_quote = !rest[length - 1].is_ascii_alphabetic();
                 return Some(Token::Text(piece));
             }
             // A stray quote in prose must not swallow the answer on the next line.
@@ -224,8 +224,8 @@ impl Lexer {
         *at += 1;
         match (rest[0], self.due) {
             (b'\\', _) => self.state = State::Backslash,
-            (_, Due::Value) if self.in_list() && (self.invites_quote || quote == b'\'') => {
-                self.state = State::DoubtfulEnd;
+            (_, Due::Value) if self.in_list() => {
+                self.state = State::DoubtfulEnd { is_spaced: false }
             }
             (_, Due::Value) => return Some(self.end()),
             _ => (self.state, self.due) = (State::Gap, Due::Colon),
@@ -276,7 +276,6 @@ impl Lexer {
 
     fn escaped(&mut self, character: char) -> Option<Token<'static>> {
         if self.due == Due::Value {
-            self.invites_quote = true;
             return Some(Token::Escaped(character));
         }
         self.key.push(character);
