@@ -52,7 +52,8 @@ async fn an_echo_is_removed_in_any_spelling() {
 async fn an_echo_in_an_answer_reaches_no_value_log_or_recording() {
     let logs = Logs::capture();
     for (wire, is_streamed) in ways() {
-        for key in [KEY.to_owned(), KEY.replace('/', r"\/"), KEY.replace('+', r"\u002b")] {
+        for (plain, spelt) in [("/", "/"), ("/", r"\/"), ("+", r"\u002b"), ("/", "%2F")] {
+            let key = KEY.replace(plain, spelt);
             let text = format!(r#"{{"name":"a {key} b"}}"#);
             let (start, end) = text.split_at(20);
             let reply = if is_streamed { wire.stream(&[start, end]) } else { wire.text(&text) };
@@ -68,6 +69,60 @@ async fn an_echo_in_an_answer_reaches_no_value_log_or_recording() {
         }
     }
     assert_no_key("the logs", &logs.text());
+}
+
+#[tokio::test]
+async fn a_key_that_json_has_to_escape_is_removed_from_an_answer() {
+    for (key, is_streamed) in [(r#"pass"word-7c1d0e"#, false), (r"pass\word-7c1d0e", true)] {
+        let text = json!({"name": key}).to_string();
+        let server = Server::start([WIRE.answer(&text, is_streamed)]).await;
+        let agent = builder(WIRE, &server).api_key(key).build().unwrap();
+        assert_eq!(ask(&agent, is_streamed).await.unwrap().output.name, "[redacted]");
+    }
+}
+
+/// An answer with a block for each text, and something that has to be replayed.
+fn in_blocks(wire: Wire, texts: &[&str]) -> Value {
+    let (path, block) = match wire {
+        Wire::Responses => ("/output/0/content", json!({"type": "output_text"})),
+        Wire::Chat => ("/choices/0/message/content", json!({"type": "text"})),
+        Wire::Anthropic => ("/content", json!({"type": "text", "citations": [{"url": "a"}]})),
+        Wire::Gemini => ("/candidates/0/content/parts", json!({"thoughtSignature": "c2ln"})),
+    };
+    let mut blocks = vec![block; texts.len()];
+    blocks.iter_mut().zip(texts).for_each(|(block, text)| block["text"] = json!(text));
+    let mut body = wire.text_body("");
+    *body.pointer_mut(path).unwrap() = blocks.into();
+    body
+}
+
+#[tokio::test]
+async fn a_key_that_is_split_over_blocks_is_removed() {
+    for (wire, is_streamed) in ways() {
+        let body = in_blocks(wire, &[r#"{"name":"a "#, &KEY[..5], &KEY[5..9], &KEY[9..], r#""}"#]);
+        let server = Server::start([Reply::json(body)]).await;
+        let reply = ask(&agent(wire, &server), is_streamed).await.unwrap();
+        assert_eq!(reply.output.name, "a [redacted]", "{wire:?}, streamed: {is_streamed}");
+        assert_no_key("the history", &json!(reply.messages()).to_string());
+    }
+}
+
+#[tokio::test]
+async fn a_key_that_is_split_over_blocks_of_reasoning_is_removed() {
+    let thought = |text| json!({"type": "thinking", "thinking": text, "signature": "c2ln"});
+    let mut body = Wire::Anthropic.text_body(OSLO);
+    body["content"] = json!([thought(&KEY[..9]), thought(&KEY[9..]), body["content"][0]]);
+    let server = Server::start([Reply::json(body)]).await;
+    let reply = ask(&agent(Wire::Anthropic, &server), false).await.unwrap();
+    assert_eq!(reply.reasoning_content(), Some("[redacted]"));
+    assert_no_key("the history", &json!(reply.messages()).to_string());
+}
+
+#[tokio::test]
+async fn every_key_in_one_long_delta_is_removed() {
+    let (text, start) = (format!("{KEY} é").repeat(20_000), &KEY[..9]);
+    let (shown, _) = shown_and_recorded(WIRE, WIRE.frames(&[&(text + start), &KEY[9..]])).await;
+    assert!(shown == "[redacted] é".repeat(20_000) + "sk-[redacted]");
 }
 
 /// The text that a stream of these frames shows, and the recording of it.
@@ -126,7 +181,7 @@ async fn a_key_in_any_field_of_a_stream_is_not_recorded() {
     let call = json!({"id": KEY, "function": {"name": KEY, "arguments": KEY}});
     let source = json!({"url": KEY, "title": KEY, "content": KEY});
     let delta = json!({"tool_calls": [call], "annotations": [source],
-        "reasoning_details": [{"type": "reasoning.text", "text": KEY}]});
+        "reasoning_details": [{"type": "reasoning.encrypted", "id": KEY, "data": KEY}]});
     let chunk = json!({"model": KEY, "choices": [{"delta": delta, "finish_reason": KEY}]});
     let (_, recording) = shown_and_recorded(WIRE, vec![WIRE.frame(&chunk)]).await;
     assert!(recording.matches("[redacted]").count() >= 10, "{recording}");

@@ -114,7 +114,10 @@ impl Api {
         let Answer { body, request_id } = answer;
         let (transport, mut decoder) = (&self.http.transport, self.http.codec.decoder(request));
         let mut error = match decoder.body(&body) {
-            Ok(response) => return Ok(Response { request_id, ..response }),
+            Ok(mut response) => {
+                transport.redact_response(&mut response);
+                return Ok(Response { request_id, ..response });
+            }
             Err(Fault::Reported(report)) => self.failure(200, &report),
             Err(Fault::Malformed(why)) => transport.nonsense(why, &body),
             Err(Fault::Unfinished) => transport.nonsense("the answer is not complete", &body),
@@ -201,7 +204,8 @@ impl Api {
     }
 
     pub(super) async fn fetch(&self, outgoing: Outgoing) -> Result<String> {
-        self.http.transport.send(outgoing).await?.text_within(MOST_BODY).await
+        let body = self.http.transport.send(outgoing).await?.text_within(MOST_BODY).await?;
+        Ok(self.http.transport.redact_answer(body))
     }
 
     pub(super) fn read<'a>(&self, body: &'a str) -> Result<Json<'a>> {

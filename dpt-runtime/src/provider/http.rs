@@ -93,7 +93,8 @@ impl HttpModel {
             None => answer.text().await.and_then(|body| read_body(&answer, &mut decoder, &body)),
         };
         match outcome {
-            Ok(response) => {
+            Ok(mut response) => {
+                self.transport.redact_response(&mut response);
                 Ok(Response { request_id: answer.request_id().map(str::to_owned), ..response })
             }
             Err(mut error) => {

@@ -20,7 +20,7 @@ pub(super) fn read_body(
 }
 
 /// Events are not searched for secrets, which may be spelt over several. What is made of them is:
-/// the deltas, the response and any error.
+/// the deltas here, and the response or the error later.
 pub(super) async fn read_stream(
     transport: &Transport,
     answer: &mut Answer<'_>,
@@ -28,9 +28,8 @@ pub(super) async fn read_stream(
     sink: &Sink,
 ) -> Result<Response> {
     sink.veil(transport.veil());
-    let mut response = read_events(answer, decoder, sink).await?;
+    let response = read_events(answer, decoder, sink).await?;
     sink.unveil();
-    transport.redact_response(&mut response);
     Ok(response)
 }
 

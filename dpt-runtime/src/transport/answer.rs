@@ -68,12 +68,12 @@ impl<'a> Answer<'a> {
         Poll::Ready(chunk.map_err(|cause| self.mark(self.transport.broken(cause))))
     }
 
-    /// The whole body.
+    /// The whole body, secrets and all.
     pub fn text(&mut self) -> impl Future<Output = Result<String>> {
         self.text_within(MAX_BODY)
     }
 
-    /// The whole body, which may take `cap` bytes.
+    /// [`Self::text`], for a body that may take `cap` bytes.
     pub async fn text_within(&mut self, cap: usize) -> Result<String> {
         let declared = self.response.content_length().unwrap_or(0);
         if declared > cap as u64 {
@@ -86,8 +86,7 @@ impl<'a> Answer<'a> {
             }
             body.push(&chunk).map_err(|fault| self.faulty(fault))?;
         }
-        let text = body.finish().map_err(|fault| self.faulty(fault))?;
-        Ok(self.transport.secrets.hide_in_answer(text))
+        body.finish().map_err(|fault| self.faulty(fault))
     }
 
     /// Gives `events` the next chunk of the body, or its end.

@@ -116,12 +116,12 @@ impl Transport {
         self.secrets.hide(text)
     }
 
-    /// [`Self::redact`] for a successful body that was read chunk by chunk.
+    /// [`Self::redact`] for a successful body.
     pub fn redact_answer(&self, text: String) -> String {
         self.secrets.hide_in_answer(text)
     }
 
-    /// Removes the secrets from a response that was put together from a stream.
+    /// Removes the secrets from a response, which may join pieces of one that were sent apart.
     pub fn redact_response(&self, response: &mut Response) {
         self.secrets.hide_in_response(response);
     }

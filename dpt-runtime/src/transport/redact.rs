@@ -48,13 +48,17 @@ impl Secrets {
     pub fn hide_in_response(&self, response: &mut Response) {
         let hide = |text: &mut String| *text = self.hide_in_answer(std::mem::take(text));
         let Response { parts, finish, usage: _, citations, request_id, model, replay } = response;
+        if self.hide_in_blocks(parts, text_in) | self.hide_in_blocks(parts, reasoning_in) {
+            // It has the blocks as they were sent, and so may have the secret in pieces.
+            *replay = None;
+        }
         for part in parts {
             match part {
-                Part::Text(text) | Part::Reasoning(text) | Part::Feedback(text) => hide(text),
+                Part::Feedback(text) => hide(text),
                 Part::ToolCall(ToolCall { id, name, arguments }) => {
                     [id, name, arguments].into_iter().for_each(hide);
                 }
-                Part::Attachment(_) | Part::ToolResult(_) => {}
+                Part::Text(_) | Part::Reasoning(_) | Part::Attachment(_) | Part::ToolResult(_) => {}
             }
         }
         match finish {
@@ -70,6 +74,26 @@ impl Secrets {
         }
         let replay = replay.as_mut().map(|replay| &mut replay.json);
         [request_id.as_mut(), model.as_mut(), replay].into_iter().flatten().for_each(hide);
+    }
+
+    /// Searches the blocks of one kind as one text, and says whether that has a secret. If it has,
+    /// they become one block.
+    fn hide_in_blocks(&self, parts: &mut Vec<Part>, block_in: BlockIn) -> bool {
+        let mut blocks = parts.iter_mut().filter_map(block_in);
+        let Some(first) = blocks.next() else { return false };
+        let own_length = first.len();
+        blocks.for_each(|block| first.push_str(block));
+        let length = first.len();
+        *first = self.hide_in_answer(std::mem::take(first));
+        // The mask is shorter than any secret.
+        if first.len() == length {
+            first.truncate(own_length);
+            first.shrink_to(2 * own_length + 16);
+            return false;
+        }
+        let mut is_first = true;
+        parts.retain_mut(|part| block_in(part).is_none() || std::mem::take(&mut is_first));
+        true
     }
 
     pub(super) fn can_be_in_answer(&self) -> bool {
@@ -90,6 +114,16 @@ impl Secrets {
     fn at_least(&self, length: usize) -> impl Iterator<Item = &Secret> {
         self.0.iter().filter(move |secret| secret.len() >= length)
     }
+}
+
+type BlockIn = fn(&mut Part) -> Option<&mut String>;
+
+fn text_in(part: &mut Part) -> Option<&mut String> {
+    if let Part::Text(text) = part { Some(text) } else { None }
+}
+
+fn reasoning_in(part: &mut Part) -> Option<&mut String> {
+    if let Part::Reasoning(text) = part { Some(text) } else { None }
 }
 
 impl fmt::Debug for Secrets {

@@ -44,10 +44,12 @@ impl Secret {
         static SLASH: LazyLock<Finder<'_>> = LazyLock::new(|| Finder::new(br"\/"));
 
         let (text, secret) = (text.as_bytes(), &self.bytes);
-        let stands_for_part = |at: usize| hex(&text[at + 4..]).is_some_and(|b| secret.contains(&b));
+        let stands_for_part = |at: usize| hex(&text[at..]).is_some_and(|b| secret.contains(&b));
         self.start.find(text).is_some()
-            || memchr::memchr(b'\\', text).is_some()
-                && (CODE.find_iter(text).any(stands_for_part)
+            || memchr::memchr2(b'\\', b'%', text).is_some()
+                && (CODE.find_iter(text).any(|at| stands_for_part(at + 4))
+                    || memchr::memchr_iter(b'%', text).any(|at| stands_for_part(at + 1))
+                    || memchr::memchr2(b'"', b'\\', secret).is_some()
                     || secret.contains(&b'/') && SLASH.find(text).is_some())
     }
 

@@ -74,7 +74,8 @@ impl Tail {
                 Some((start, Spelt::UpTo(end))) => {
                     show(&text[*shown..start.max(*shown)]);
                     show(MASK);
-                    text.drain(..end);
+                    // All the others at once, since a search for each would take quadratic time.
+                    *text = secrets.hide_in_answer(text.split_off(end));
                     *shown = 0;
                 }
             }
