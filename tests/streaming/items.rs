@@ -6,7 +6,7 @@ use std::fmt::Debug;
 use dpt::model::Finish;
 use dpt::stream::List;
 use dpt::testing::Scripted;
-use dpt::{Error, ErrorKind, response_schema};
+use dpt::{Error, ErrorKind, Mode, response_schema};
 use futures_util::{StreamExt, TryStreamExt};
 
 use crate::{Note, agent, letters, spelt};
@@ -42,6 +42,10 @@ async fn an_item_is_given_as_soon_as_it_closes() {
     let (given, error) = drained::<Vec<Note>>(model).await;
     assert_eq!(given, [Note { title: "a".into(), stars: 1 }]);
     assert_eq!(error.unwrap().kind(), ErrorKind::Transport);
+
+    let model =
+        script(&[r#"{"data": ["Nile""#]).interrupted(Error::new(ErrorKind::Transport, "gone"));
+    assert_eq!(drained::<Vec<String>>(model).await.0, ["Nile"]);
 }
 
 #[tokio::test]
@@ -165,13 +169,20 @@ async fn an_inner_quote_does_not_end_an_item() {
     for (text, item) in [
         (r#"["a", "The "Big" One"]"#, r#"The "Big" One"#),
         (r#"["a", "9" tin"]"#, r#"9" tin"#),
-        (r#"["a", "print"hi""]"#, r#"print"hi""#),
-        (r#"["a", "f"x"y"]"#, r#"f"x"y"#),
         ("['a', 'it's']", "it's"),
     ] {
         let (items, error) = drained::<Vec<String>>(script(&[text])).await;
         assert_eq!(items, ["a", item]);
         assert!(error.is_none(), "{error:?}");
+    }
+}
+
+#[tokio::test]
+async fn nor_does_one_after_a_letter_when_the_schema_is_not_enforced() {
+    for item in [r#"print"hi""#, r#"f"x"y"#] {
+        let agent = agent(script(&[&format!(r#"["a", "{item}"]"#)]));
+        let items = agent.ask::<Vec<String>>("Go.").mode(Mode::Prompted).stream().items();
+        assert_eq!(items.try_collect::<Vec<_>>().await.unwrap(), ["a", item]);
     }
 }
 

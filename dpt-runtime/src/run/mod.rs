@@ -167,6 +167,7 @@ impl Run {
             contract: whole_answer.then(|| Arc::clone(&self.setup.contract)),
             lowering: self.plan.lowering(),
             repair: self.repairs(&self.setup.options),
+            enforced: self.plan.is_enforced(),
             answer_tool: self.plan.answer_tool().map(str::to_owned),
             sources: self.request.messages.clone(),
             continues: self.continues,

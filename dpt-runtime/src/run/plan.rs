@@ -69,6 +69,11 @@ impl Plan {
         self.answer.as_ref().map(|(_, offer)| offer.lowering).unwrap_or_default()
     }
 
+    /// Whether the provider is asked to hold the answer to its schema.
+    pub fn is_enforced(&self) -> bool {
+        self.answer.as_ref().is_some_and(|(mode, offer)| *mode == Mode::Native || offer.wire.strict)
+    }
+
     pub fn answer_tool(&self) -> Option<&str> {
         self.answer
             .as_ref()

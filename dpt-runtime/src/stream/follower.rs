@@ -115,6 +115,7 @@ impl Follower {
         self.reader.restart();
         (self.thinking, self.stale, self.source) = (Thinking::default(), true, Source::Nowhere);
         if self.plain || expect.contract.is_some() {
+            self.reader.enforced = expect.enforced;
             (self.asked, self.source) = (expect, Source::Text);
         }
     }

@@ -68,6 +68,10 @@ pub(super) struct Lexer {
     state: State,
     due: Due,
     quote: u8,
+    /// The provider holds the text to a schema.
+    enforced: bool,
+    /// The string so far ends as it would before an inner quote, as in `The "Big" One` or `9" tin`.
+    invites_quote: bool,
     /// The first half of a surrogate pair.
     high: Option<u32>,
     /// One bit for each open bracket, the innermost lowest; set for an object.
@@ -76,6 +80,10 @@ pub(super) struct Lexer {
 }
 
 impl Lexer {
+    pub fn new(enforced: bool) -> Self {
+        Self { enforced, ..Self::default() }
+    }
+
     /// The next token of `text` from `at`, or `None` when the text has run out.
     #[inline]
     pub fn next<'a>(&mut self, text: &'a str, at: &mut usize) -> Option<Token<'a>> {
@@ -157,7 +165,7 @@ impl Lexer {
                 self.enter(State::Quoted, None)
             }
             (b'"' | b'\'', Due::Value) => {
-                self.quote = byte;
+                (self.quote, self.invites_quote) = (byte, true);
                 self.enter(State::Quoted, Some(Start::String))
             }
             (b'{' | b'[', Due::Value) if !self.is_full() => Some(self.open(byte == b'{')),
@@ -211,6 +219,7 @@ impl Lexer {
             let piece = &text[*at..*at + length];
             if self.due == Due::Value {
                 *at += length;
+                self.invites_quote = !rest[length - 1].is_ascii_alphabetic();
                 return Some(Token::Text(piece));
             }
             // A stray quote in prose must not swallow the answer on the next line.
@@ -222,9 +231,10 @@ impl Lexer {
             return None;
         }
         *at += 1;
+        let may_be_inner = !self.enforced || self.invites_quote || quote == b'\'';
         match (rest[0], self.due) {
             (b'\\', _) => self.state = State::Backslash,
-            (_, Due::Value) if self.in_list() => {
+            (_, Due::Value) if self.in_list() && may_be_inner => {
                 self.state = State::DoubtfulEnd { is_spaced: false }
             }
             (_, Due::Value) => return Some(self.end()),
@@ -276,6 +286,7 @@ impl Lexer {
 
     fn escaped(&mut self, character: char) -> Option<Token<'static>> {
         if self.due == Due::Value {
+            self.invites_quote = true;
             return Some(Token::Escaped(character));
         }
         self.key.push(character);

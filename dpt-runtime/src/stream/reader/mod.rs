@@ -22,6 +22,8 @@ use crate::decode::Reading;
 
 #[derive(Default)]
 pub(super) struct Reader {
+    /// The provider holds the text to the schema.
+    pub enforced: bool,
     /// `None` in prose.
     lexer: Option<Lexer>,
     cursor: Cursor,
@@ -39,7 +41,7 @@ impl Reader {
     /// Forgets the text so far. What it showed stays until [`Self::retract`] or the next answer.
     pub fn restart(&mut self) {
         let shown = self.cursor.shown;
-        *self = Self::default();
+        *self = Self { enforced: self.enforced, ..Self::default() };
         self.cursor.shown = shown;
     }
 
@@ -107,7 +109,7 @@ impl Reader {
                     self.trailed = true;
                     if !(self.lost && self.mid_line) {
                         self.cursor.begin(!self.mid_line);
-                        self.lexer = Some(Lexer::default());
+                        self.lexer = Some(Lexer::new(self.enforced));
                         return;
                     }
                 }
