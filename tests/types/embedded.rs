@@ -92,3 +92,99 @@ fn a_type_can_be_recursive_through_an_opaque_field() {
     assert_eq!(faults::<Node>(tree(3)).len(), 1);
     assert!(schemars::schema_for!(Node).get("properties").is_some());
 }
+
+#[test]
+fn plain_names_can_be_flattened_and_a_unit_can_be_tagged() {
+    #[response_schema]
+    #[derive(Debug, PartialEq)]
+    enum Class {
+        First,
+        Second,
+    }
+    #[response_schema]
+    #[derive(Debug, PartialEq)]
+    struct Walk;
+    #[derive(Debug, PartialEq, Deserialize, JsonSchema)]
+    struct Fare {
+        #[serde(flatten)]
+        class: Class,
+    }
+    #[derive(Debug, PartialEq, Deserialize, JsonSchema)]
+    #[serde(tag = "by")]
+    enum Leg {
+        Train(Fare),
+        Foot(Walk),
+    }
+    let second = || Fare { class: Class::Second };
+    assert_eq!(read::<Holder<Fare>>(json!({"it": {"Second": null}})).it, second());
+    let legs = json!({"it": [{"by": "Foot"}, {"by": "Train", "Second": null}]});
+    assert_eq!(read::<Holder<Vec<Leg>>>(legs).it, [Leg::Foot(Walk), Leg::Train(second())]);
+}
+
+#[test]
+fn the_outer_types_patterns_and_steps_add_to_their_own_rules() {
+    #[response_schema]
+    #[derive(Debug)]
+    struct Code(#[field(max_len = 2)] String);
+    #[derive(Debug, Deserialize, JsonSchema)]
+    #[expect(dead_code, reason = "only their problems are looked at")]
+    struct Pass {
+        #[schemars(required, regex(pattern = "^a"))]
+        from: Option<Code>,
+        #[schemars(extend("pattern" = "^b"))]
+        to: Code,
+        #[schemars(extend("multipleOf" = 4))]
+        gate: Even,
+    }
+    let pass = |from, to, gate| json!({"it": {"from": from, "to": to, "gate": gate}});
+    read::<Holder<Pass>>(pass("a", "b", 4));
+    assert_eq!(faults::<Holder<Pass>>(pass("x", "x", 2)), ["it.from", "it.gate", "it.to"]);
+    assert_eq!(faults::<Holder<Pass>>(pass("aaa", "bbb", 4)), ["it.from", "it.to"]);
+    assert!(!dpt::schema::<Holder<Pass>>().to_string().contains("dpt-"));
+}
+
+#[test]
+fn an_inlined_type_that_is_only_one_stays_optional() {
+    #[derive(Debug, PartialEq, Deserialize, JsonSchema)]
+    #[schemars(inline)]
+    struct Booking {
+        #[serde(flatten)]
+        seat: Seat,
+    }
+    assert_eq!(read::<Holder<Option<Booking>>>(json!({"it": null})).it, None);
+    assert_eq!(faults::<Holder<Option<Booking>>>(json!({"it": {"row": 1}})), ["it.row"]);
+
+    #[derive(Debug, PartialEq, Deserialize)]
+    struct Gate(Even);
+    impl JsonSchema for Gate {
+        fn inline_schema() -> bool {
+            true
+        }
+        fn schema_name() -> std::borrow::Cow<'static, str> {
+            "Gate".into()
+        }
+        fn json_schema(generator: &mut schemars::SchemaGenerator) -> schemars::Schema {
+            Even::json_schema(generator)
+        }
+    }
+    let gates = read::<Holder<Vec<Option<Gate>>>>(json!({"it": [null, 30]})).it;
+    assert_eq!(gates, [None, Some(Gate(Even(8)))]);
+}
+
+#[test]
+fn a_keyed_map_flattened_beside_one_keeps_its_entries() {
+    #[derive(Debug, PartialEq, Deserialize, JsonSchema)]
+    struct Booking {
+        #[serde(flatten)]
+        seat: Seat,
+        #[serde(flatten)]
+        bags: BTreeMap<Tag, u8>,
+    }
+    #[response_schema]
+    #[derive(Debug, PartialEq, Eq, PartialOrd, Ord)]
+    struct Tag(#[field(max_len = 2)] String);
+
+    let found = read::<Holder<Booking>>(json!({"it": {"row": 2, "ab": 7}})).it;
+    assert_eq!(found.bags, BTreeMap::from([(Tag("ab".into()), 7)]));
+    assert_eq!(faults::<Holder<Booking>>(json!({"it": {"row": 2, "abc": 7}})).len(), 1);
+}

@@ -38,7 +38,7 @@ impl Rules {
             && self.max.is_none_or(|max| value <= max.as_f64())
     }
 
-    pub(super) fn admit_anything(&self) -> bool {
+    pub(crate) fn admit_anything(&self) -> bool {
         let Self { min, max, min_len, max_len, patterns, .. } = self;
         self.has_only_range()
             && min.or(*max).is_none()

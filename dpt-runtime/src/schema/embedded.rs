@@ -48,14 +48,18 @@ pub(super) fn marked_schema<T: JsonSchema>() -> (Value, Vec<Embedded>) {
 
 /// The mark that stands for `T`, if the generator is that of [`marked_schema`].
 pub(super) fn mark<T: Typed>(generator: &mut SchemaGenerator) -> Option<Schema> {
-    let met = met(generator)?;
+    // A unit struct has nothing to check, and schemars must see that it is one to put a tag on it.
+    let met = met(generator).filter(|_| size_of::<T>() > 0 || T::FORM.has_keys())?;
     let mark = format!("{MARK}{}", met.len());
     met.push(Embedded { describe: T::shape, check: |values| T::build(values).is_some() });
-    Some(if T::FORM.has_keys() {
-        json_schema!({"type": "object", "required": [&mark], "properties": {mark: true}})
-    } else {
-        json_schema!({"type": "string", "pattern": mark})
-    })
+    let mut schema =
+        json_schema!({"type": "object", "required": [&mark], "properties": {&mark: true}});
+    if !T::FORM.has_keys() {
+        // The property stays: a field's own pattern replaces this one, and plain names can be flattened.
+        schema.insert("type".to_owned(), "string".into());
+        schema.insert("pattern".to_owned(), mark.into());
+    }
+    Some(schema)
 }
 
 /// The type that `text` is the mark of.

@@ -6,10 +6,10 @@
 use serde_json::Value;
 
 use super::Importer;
-use super::parts::{Part, UNIONS, each};
-use super::scalars::{lengths, number_rules};
+use super::parts::{Part, UNIONS, each, types};
+use super::scalars::{add_pattern, lengths, number_rules};
 use crate::schema::embedded::{self, Embedded};
-use crate::schema::{Kind, Rules, ShapeId};
+use crate::schema::{Kind, Rules, Shape, ShapeId};
 
 pub(super) struct Marked {
     id: ShapeId,
@@ -32,17 +32,28 @@ impl Importer<'_> {
     pub(super) fn only_marked(&mut self, parts: &[Part<'_>]) -> Option<ShapeId> {
         let required = each(parts, "required").filter_map(Value::as_array).flatten();
         let mut listed = each(parts, "properties").filter_map(Value::as_object).flatten();
-        let has_more = |keyword| each(parts, keyword).next().is_some();
-        let mark = match (listed.next(), listed.next(), required.count()) {
-            _ if UNIONS.into_iter().chain(["additionalProperties"]).any(has_more) => return None,
-            (Some((name, _)), None, 1) => name,
-            (None, ..) => each(parts, "pattern").next()?.as_str()?,
-            _ => return None,
+        let (Some((mark, _)), None, 1) = (listed.next(), listed.next(), required.count()) else {
+            return None;
         };
-        let mut rules = number_rules(parts);
-        rules.tighten(&lengths(parts, "minLength", "maxLength"));
-        rules.tighten(&lengths(parts, "minItems", "maxItems"));
-        self.marked(mark, rules)
+        embedded::find(mark, self.origin.embedded)?;
+        // An object that the mark is flattened into may be more than it.
+        let has = |keyword| each(parts, keyword).next().is_some();
+        let types = types(parts).ok()??;
+        if UNIONS.into_iter().chain(["additionalProperties", "patternProperties"]).any(has)
+            || types.contains(&"object") && has("pattern")
+        {
+            return None;
+        }
+        let mut besides = Shape { rules: number_rules(parts), ..Shape::default() };
+        besides.rules.tighten(&lengths(parts, "minLength", "maxLength"));
+        besides.rules.tighten(&lengths(parts, "minItems", "maxItems"));
+        for pattern in each(parts, "pattern").filter_map(Value::as_str) {
+            if pattern != mark {
+                add_pattern(&mut besides, pattern);
+            }
+        }
+        let id = self.marked(mark, besides.rules)?;
+        Some(if types.contains(&"null") { self.shapes.add(Kind::Option(id)) } else { id })
     }
 
     /// Describes the marked types, and gives the root, which is one's own shape if it was only a mark.
@@ -50,7 +61,7 @@ impl Importer<'_> {
     pub(super) fn fill_marks(&mut self, mut root: ShapeId) -> ShapeId {
         for Marked { id, of, rules } in self.marked.drain(..) {
             let mut own = (of.describe)(self.shapes);
-            if rules.has_bound() || rules.min_len.or(rules.max_len).is_some() {
+            if !rules.admit_anything() {
                 own = self.shapes.constrain(own, rules);
             }
             self.shapes.nodes[id.0 as usize].kind = Kind::Newtype(own);
