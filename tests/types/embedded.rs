@@ -188,3 +188,39 @@ fn a_keyed_map_flattened_beside_one_keeps_its_entries() {
     assert_eq!(found.bags, BTreeMap::from([(Tag("ab".into()), 7)]));
     assert_eq!(faults::<Holder<Booking>>(json!({"it": {"row": 2, "abc": 7}})).len(), 1);
 }
+
+#[test]
+fn an_untagged_variant_is_checked_as_the_one_that_serde_reads() {
+    #[derive(Debug, PartialEq, Deserialize, JsonSchema)]
+    #[serde(untagged)]
+    enum Theirs {
+        Even(Even),
+        Big(u32),
+        Seat { row: Even },
+        Row { row: u32, wide: bool },
+    }
+    let theirs = |it| read::<Holder<Theirs>>(json!({"it": it})).it;
+    assert_eq!(theirs(json!(10)), Theirs::Even(Even(8)));
+    assert_eq!(theirs(json!(300)), Theirs::Big(300));
+    assert_eq!(theirs(json!({"row": "10", "wide": true})), Theirs::Seat { row: Even(8) });
+    assert_eq!(theirs(json!({"row": 300, "wide": true})), Theirs::Row { row: 300, wide: true });
+    assert_eq!(problems::<Holder<Theirs>>(json!({"it": 3})), ["it: is odd"]);
+
+    #[response_schema]
+    #[derive(Debug, PartialEq)]
+    #[serde(untagged)]
+    enum Ours {
+        Address(std::net::Ipv4Addr),
+        Code(#[field(max_len = 2)] String),
+        Text(Box<str>),
+        Pair(#[field(min_len = 2)] Vec<bool>),
+        List(Box<[bool]>),
+        Share(#[field(max = 1.0)] f32),
+        Amount(f64),
+    }
+    assert_eq!(read::<Holder<Vec<Ours>>>(json!({"it": ["ab"]})).it, [Ours::Code("ab".into())]);
+    assert_eq!(read::<Vec<Ours>>(json!({"data": ["abc"]})), [Ours::Text("abc".into())]);
+    for breaks_the_first in [json!("abc"), json!([true]), json!(1.5)] {
+        assert_eq!(faults::<Holder<Vec<Ours>>>(json!({"it": [breaks_the_first]})), ["it[0]"]);
+    }
+}

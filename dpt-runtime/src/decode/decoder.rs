@@ -238,16 +238,19 @@ fn align_all<'t>(aligner: &mut Aligner<'t>, json: Json<'t>, shape: ShapeId, slip
 }
 
 /// Bans the innermost choice around each rejected value. Gives whether there was any.
+///
+/// Where serde builds the value, only what it cannot read makes it try another variant.
 fn ban(banned: &mut HashSet<Pick>, aligner: &Aligner<'_>, rejected: &[Note<'_>]) -> bool {
-    let mut unexplained = vec![false; aligner.cells.len()];
+    let mut unexplained = vec![None; aligner.cells.len()];
     for note in rejected.iter().filter(|note| (note.at as usize) < aligner.cells.len()) {
-        unexplained[note.at as usize] = true;
+        unexplained[note.at as usize] = Some(note);
     }
     let before = banned.len();
     for choice in &aligner.choices {
+        let by_serde = aligner.shapes[choice.pick.1].built_by_serde;
         let inside = &mut unexplained[choice.cells.start as usize..choice.cells.end as usize];
-        if inside.contains(&true) {
-            inside.fill(false);
+        if inside.iter().flatten().any(|note| note.unreadable || !by_serde) {
+            inside.fill(None);
             banned.insert(choice.pick);
         }
     }

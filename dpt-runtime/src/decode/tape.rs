@@ -129,4 +129,12 @@ pub(super) struct Note<'t> {
     /// The rest of the path, when the value was taken whole as JSON.
     pub inside: String,
     pub message: String,
+    /// The value could not be converted to its type, so serde would refuse it too.
+    pub unreadable: bool,
+}
+
+impl<'t> Note<'t> {
+    pub fn new(at: u32, key: Option<&'t str>, message: String) -> Self {
+        Self { at, key, inside: String::new(), message, unreadable: false }
+    }
 }

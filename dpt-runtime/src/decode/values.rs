@@ -68,7 +68,15 @@ impl<'a> Values<'a> {
         const MAX_CHARACTERS: usize = 500;
         // A validator may quote the whole value.
         let message = clip(&why.to_string(), MAX_CHARACTERS).into_owned();
-        self.rejected.push(Note { at: at.0, key: None, inside: String::new(), message });
+        self.rejected.push(Note::new(at.0, None, message));
+    }
+
+    /// [`Self::reject`] for a value that is not of its type at all.
+    pub(crate) fn reject_unreadable(&mut self, at: Position, why: &dyn Display) {
+        self.reject(at, why);
+        if let Some(note) = self.rejected.last_mut() {
+            note.unreadable = true;
+        }
     }
 
     /// Records a problem at a path within the value that starts `at`.

@@ -36,7 +36,7 @@ pub(crate) fn convert<S, T, E: Display>(
     convert: impl FnOnce(S) -> Result<T, E>,
 ) -> Option<T> {
     let at = values.position();
-    convert(build(values)?).map_err(|why| values.reject(at, &why)).ok()
+    convert(build(values)?).map_err(|why| values.reject_unreadable(at, &why)).ok()
 }
 
 pub fn from<S: Typed, T: From<S>>(values: &mut Values<'_>) -> Option<T> {
@@ -71,7 +71,10 @@ pub fn validated<T>(
     build: impl Builder<T>,
     check: impl FnOnce(&T) -> Result<(), String>,
 ) -> impl Builder<T> {
-    |values: &mut Values<'_>| convert(values, build, |value| check(&value).map(|()| value))
+    |values: &mut Values<'_>| {
+        let at = values.position();
+        build(values).filter(|value| check(value).map_err(|why| values.reject(at, &why)).is_ok())
+    }
 }
 
 /// A function that checks a `T` by looking at a `U`.

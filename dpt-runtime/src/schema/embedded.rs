@@ -67,6 +67,28 @@ pub(super) fn find(text: &str, embedded: &[Embedded]) -> Option<Embedded> {
     embedded.get(text.strip_prefix(MARK)?.parse::<usize>().ok()?).copied()
 }
 
+/// Passes [`Shape::built_by_serde`](super::Shape) on to all that such a shape holds.
+pub(super) fn mark_built_by_serde(shapes: &mut Shapes) {
+    let all = (0..shapes.nodes.len() as u32).map(ShapeId);
+    let mut pending: Vec<_> = all.filter(|&id| shapes[id].built_by_serde).collect();
+    while let Some(id) = pending.pop() {
+        let held = match &shapes[id].kind {
+            &(Kind::Option(inner) | Kind::Newtype(inner) | Kind::Cited(inner)) => vec![inner],
+            &Kind::List { item, .. } => vec![item],
+            &Kind::Map { key, value } => vec![key, value],
+            Kind::Tuple(items) => items.clone(),
+            Kind::Struct(of) => of.fields.iter().map(|field| field.shape).collect(),
+            Kind::Enum(of) => of.variants.iter().filter_map(|variant| variant.payload).collect(),
+            _ => continue,
+        };
+        for id in held {
+            if !std::mem::replace(&mut shapes.nodes[id.0 as usize].built_by_serde, true) {
+                pending.push(id);
+            }
+        }
+    }
+}
+
 /// Takes a value of the imported shape `id`, and says whether every embedded value in it is valid.
 #[inline]
 pub(super) fn check(shapes: &Shapes, id: ShapeId, values: &mut Values<'_>) -> bool {

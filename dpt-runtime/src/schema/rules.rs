@@ -26,6 +26,8 @@ pub struct Rules {
     pub format: Option<String>,
     /// Pull a number to the nearer bound, and cut a string or list to `max_len`.
     pub clamp: bool,
+    /// They are from a `#[field(…)]`, which no `Deserialize` enforces.
+    pub declared: bool,
 }
 
 impl Bound {
@@ -70,6 +72,7 @@ impl Rules {
         self.max_len = self.max_len.min(field.max_len).or(self.max_len).or(field.max_len);
         self.multiple_of.extend(&field.multiple_of);
         self.patterns.extend_from_slice(&field.patterns);
+        self.declared |= field.declared;
 
         // A value is never pulled to a bound whose author asked for it to be refused.
         if field.has_bound() || field.max_len.is_some() {

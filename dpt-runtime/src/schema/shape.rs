@@ -7,7 +7,7 @@ use std::ops::Index;
 use serde_json::Value;
 
 use super::Rules;
-use super::embedded::Check;
+use super::embedded::{self, Check};
 
 /// A shape's place in its [`Shapes`].
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -40,6 +40,8 @@ pub struct Shape {
     /// Set for a user's type. Every cycle passes through a named shape. Two may share a name.
     pub name: Option<String>,
     pub description: Option<String>,
+    /// It is inside an opaque type, so serde builds its value, blind to dpt's constraints.
+    pub built_by_serde: bool,
 }
 
 #[derive(Debug, Clone, Default)]
@@ -254,6 +256,7 @@ impl Shapes {
     pub(crate) fn of(describe: impl FnOnce(&mut Self) -> ShapeId) -> (Self, ShapeId) {
         let mut shapes = Self::default();
         let root = describe(&mut shapes);
+        embedded::mark_built_by_serde(&mut shapes);
         (shapes, root)
     }
 }

@@ -197,6 +197,7 @@ impl From<&RuleSpec> for Rules {
             max_len: spec.max_len,
             patterns: spec.pattern.into_iter().map(compile).collect(),
             clamp: spec.clamp,
+            declared: true,
             ..Self::default()
         }
     }

@@ -19,6 +19,7 @@ pub(super) const FREE: &Rules = &Rules {
     patterns: Vec::new(),
     format: None,
     clamp: false,
+    declared: false,
 };
 
 impl<'t> Aligner<'t> {

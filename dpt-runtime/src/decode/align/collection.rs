@@ -68,7 +68,7 @@ impl<'t> Aligner<'t> {
         rules: &Rules,
         align: impl Fn(&mut Self, Json<'t>),
     ) -> bool {
-        let at = self.here();
+        let (at, rules) = (self.here(), self.binding(rules));
         self.put(Cell::List(0));
         let most = rules.max_len.filter(|_| rules.clamp).unwrap_or(usize::MAX);
         let mut seen = unique.then(Seen::default);

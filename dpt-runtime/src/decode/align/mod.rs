@@ -51,6 +51,10 @@ impl Fit {
         self.dropped > 0
     }
 
+    fn but_for_unknown_keys(self) -> Self {
+        Self { dropped: 0, repairs: self.repairs.saturating_sub(self.dropped), ..self }
+    }
+
     fn add(&mut self, other: Self) {
         self.problems = self.problems.saturating_add(other.problems);
         self.dropped = self.dropped.saturating_add(other.dropped);
@@ -89,7 +93,9 @@ pub(super) struct Aligner<'t> {
     pub fit: Fit,
     /// How many trials are under way. A trial counts its notes and keeps none.
     trials: u32,
-    tried: HashMap<(usize, ShapeId, bool), Fit>,
+    /// The trial is of what serde would read, so declared rules do not bind.
+    as_serde: bool,
+    tried: HashMap<(usize, ShapeId, [bool; 2]), Fit>,
     steps: usize,
     /// The identity of the innermost list item that is being aligned.
     in_list: usize,
@@ -112,6 +118,7 @@ impl<'t> Aligner<'t> {
             ignored: Vec::new(),
             fit: Fit::default(),
             trials: 0,
+            as_serde: false,
             tried: HashMap::new(),
             steps: 0,
             in_list: 0,
@@ -251,7 +258,7 @@ impl<'t> Aligner<'t> {
     pub fn problem(&mut self, at: u32, key: Option<&'t str>, why: Arguments<'_>) {
         self.fit.add(Fit::NONE);
         if self.trials == 0 {
-            self.problems.push(Note { at, key, inside: String::new(), message: why.to_string() });
+            self.problems.push(Note::new(at, key, why.to_string()));
         }
     }
 
@@ -260,7 +267,7 @@ impl<'t> Aligner<'t> {
     pub fn change(&mut self, at: u32, key: Option<&'t str>, what: Arguments<'_>) {
         self.fit.add(Fit { repairs: 1, ..Fit::default() });
         if self.trials == 0 {
-            self.repairs.push(Note { at, key, inside: String::new(), message: what.to_string() });
+            self.repairs.push(Note::new(at, key, what.to_string()));
         }
     }
 

@@ -4,6 +4,7 @@ use std::cmp::Ordering;
 use std::fmt::{self, Display};
 
 use super::Aligner;
+use super::any::FREE;
 use crate::decode::number::{Decimal, Whole};
 use crate::decode::tape::Cell;
 use crate::decode::tree::Json;
@@ -11,6 +12,10 @@ use crate::decode::wording::Quoted;
 use crate::schema::{Bound, Rules};
 
 impl<'t> Aligner<'t> {
+    pub(super) fn binding<'r>(&self, rules: &'r Rules) -> &'r Rules {
+        if self.as_serde && rules.declared { FREE } else { rules }
+    }
+
     #[inline(always)]
     pub(super) fn checked_text(&mut self, text: &'t str, rules: &Rules) -> bool {
         if rules.plainly_admit_text(text) {
@@ -20,7 +25,7 @@ impl<'t> Aligner<'t> {
     }
 
     fn constrained_text(&mut self, mut text: &'t str, rules: &Rules) -> bool {
-        let at = self.here();
+        let (at, rules) = (self.here(), self.binding(rules));
         if let Some(max) = rules.max_len.filter(|_| rules.clamp)
             && let Some((end, _)) = text.char_indices().nth(max)
         {
@@ -38,6 +43,7 @@ impl<'t> Aligner<'t> {
     }
 
     pub(super) fn check_length(&mut self, at: u32, found: usize, of: &str, rules: &Rules) -> bool {
+        let rules = self.binding(rules);
         let (relation, limit) = match (rules.min_len, rules.max_len) {
             (Some(min), _) if found < min => ("at least", min),
             (_, Some(max)) if found > max => ("at most", max),
@@ -83,6 +89,7 @@ impl<'t> Aligner<'t> {
         (min, max): (i128, u128),
         rules: &Rules,
     ) -> bool {
+        let rules = self.binding(rules);
         let lows = [rules.min.map(ceiling), rules.gt.map(|bound| floor(bound).saturating_add(1))];
         let highs = [rules.max.map(floor), rules.lt.map(|bound| ceiling(bound).saturating_sub(1))];
         let low = lows.into_iter().flatten().fold(min, i128::max).into();
@@ -138,7 +145,7 @@ impl<'t> Aligner<'t> {
         single: bool,
         rules: &Rules,
     ) -> Option<f64> {
-        let at = self.here();
+        let (at, rules) = (self.here(), self.binding(rules));
         let limits = [
             (rules.min, "at least", Ordering::Less, true),
             (rules.max, "at most", Ordering::Greater, true),

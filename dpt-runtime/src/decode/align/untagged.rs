@@ -22,6 +22,9 @@ pub(in crate::decode) struct Choice {
 /// A smaller value is cheaper to try again than to remember.
 const WORTH_REMEMBERING: u32 = 64;
 
+/// Tries a variant's payload. `None` for one that does not compete.
+type Attempt<'a, 't> = &'a dyn Fn(&mut Aligner<'t>, Option<ShapeId>) -> Option<Fit>;
+
 #[derive(Clone, Copy)]
 struct Trial {
     index: usize,
@@ -55,7 +58,7 @@ impl<'t> Aligner<'t> {
         if !is_nested && json.size() < WORTH_REMEMBERING {
             return self.dispatch(json, id);
         }
-        let key = (json.identity(), id, self.in_list == json.identity());
+        let key = (json.identity(), id, [self.in_list == json.identity(), self.as_serde]);
         if let Some(&fit) = self.tried.get(&key) {
             self.put(Cell::Hole);
             return self.fit.add(fit);
@@ -110,7 +113,7 @@ impl<'t> Aligner<'t> {
         let (index, payload) = match first {
             Some(only) if second.is_none() => only,
             _ => {
-                let best = self.best_variant(json, id, of, |this, payload| {
+                let best = self.best_variant(json, id, of, &|this, payload| {
                     let competes = first.is_none() || this.is_written_as(payload, sort);
                     competes.then(|| this.try_payload(json, payload))
                 });
@@ -142,7 +145,7 @@ impl<'t> Aligner<'t> {
         later: Later<'_>,
     ) {
         let free = self.free_members(pool).count() as u32;
-        let best = self.best_variant(pool.json, id, of, |this, payload| match payload {
+        let best = self.best_variant(pool.json, id, of, &|this, payload| match payload {
             Some(shape) => Some(this.try_spread(pool, shape, later)),
             None => Some(Fit { dropped: free, ..Fit::default() }),
         });
@@ -164,13 +167,34 @@ impl<'t> Aligner<'t> {
         }
     }
 
-    /// The variant that fits with the least change, the first of equals; else the nearest miss.
+    /// Where serde builds the value, that is the variant that serde would read: no other gets built,
+    /// so no other's constraints count.
     fn best_variant(
         &mut self,
         json: Json<'t>,
         id: ShapeId,
         of: &Enum,
-        attempt: impl Fn(&mut Self, Option<ShapeId>) -> Option<Fit>,
+        attempt: Attempt<'_, 't>,
+    ) -> Option<Trial> {
+        if !self.shapes[id].built_by_serde {
+            return self.closest_variant(json, id, of, attempt);
+        }
+        let outer = std::mem::replace(&mut self.as_serde, true);
+        let closest = self.closest_variant(json, id, of, &|this, payload| {
+            attempt(this, payload).map(Fit::but_for_unknown_keys)
+        });
+        self.as_serde = outer;
+        let closest = closest?;
+        Some(Trial { fit: attempt(self, closest.payload)?, ..closest })
+    }
+
+    /// The variant that fits with the least change, the first of equals; else the nearest miss.
+    fn closest_variant(
+        &mut self,
+        json: Json<'t>,
+        id: ShapeId,
+        of: &Enum,
+        attempt: Attempt<'_, 't>,
     ) -> Option<Trial> {
         let mut trials = Vec::new();
         for (index, payload) in of.untagged() {

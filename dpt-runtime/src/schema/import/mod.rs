@@ -96,6 +96,7 @@ pub(crate) fn import(
     if shape.description.is_none() {
         shape.description = text(&schema, "description").map(str::to_owned);
     }
+    shapes.nodes[first..].iter_mut().for_each(|shape| shape.built_by_serde = origin.rust_type);
     Ok(importer.fill_marks(root))
 }
 
