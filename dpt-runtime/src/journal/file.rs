@@ -78,10 +78,13 @@ pub(super) fn open(path: &Path, if_missing: IfMissing) -> Result<Connection> {
         return Err(error(path, why));
     }
     // A temporary table spills to disk, so the keys of a run take no memory to speak of.
+    // SQLite sized each cache for smaller pages, so its 2 MB are set again.
     let prepared = connection.execute_batch(
         "PRAGMA journal_mode = WAL;
          PRAGMA synchronous = FULL;
          PRAGMA temp_store = FILE;
+         PRAGMA main.cache_size = -2000;
+         PRAGMA temp.cache_size = -2000;
          BEGIN EXCLUSIVE;
          CREATE TEMP TABLE seen (key TEXT PRIMARY KEY) WITHOUT ROWID;
          COMMIT;",
