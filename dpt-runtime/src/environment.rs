@@ -5,3 +5,8 @@ pub(crate) fn variable(name: &str) -> Option<String> {
     let value = std::env::var_os(name)?;
     Some(value.to_string_lossy().trim().to_owned()).filter(|value| !value.is_empty())
 }
+
+/// Whether a switch is on.
+pub(crate) fn is_on(name: &str) -> bool {
+    variable(name).is_some_and(|value| ["1", "true", "yes", "on"].contains(&&*value.to_lowercase()))
+}

@@ -21,16 +21,17 @@ async fn interrupt(
     assert!(running.await.is_err(), "the job had ended");
 }
 
+fn is_watched(batch: usize) -> impl Fn(&State) -> bool {
+    move |state| state.batches.get(batch).is_some_and(|it| it.has_been_looked_at())
+}
+
 #[tokio::test]
 async fn a_restarted_job_picks_up_its_running_batches() {
     for wire in Wire::ALL {
         let (provider, scratch) = (Provider::start(wire).await, Scratch::new());
         let job = |count| provider.job(count).batch_size(10).journal(scratch.journal());
         provider.state().is_held = true;
-        interrupt(job(20), &provider, |state| {
-            state.batches.get(1).is_some_and(|it| it.has_been_looked_at())
-        })
-        .await;
+        interrupt(job(20), &provider, is_watched(1)).await;
         provider.state().is_held = false;
         run(job(23)).await.assert_complete(23);
         assert_eq!(provider.sizes(), [10, 10, 3], "{wire:?}");
@@ -154,10 +155,7 @@ async fn a_later_run_can_cancel_the_batches_and_keeps_what_they_had_done() {
         let (provider, scratch) = (Provider::start(wire).await, Scratch::new());
         let job = || provider.job(4).journal(scratch.journal());
         provider.state().is_held = true;
-        interrupt(job(), &provider, |state| {
-            state.batches.first().is_some_and(|it| it.has_been_looked_at())
-        })
-        .await;
+        interrupt(job(), &provider, is_watched(0)).await;
         let cancelled = job();
         cancelled.cancel();
         assert_eq!(run(cancelled).await.stop().kind(), ErrorKind::Cancelled);
@@ -185,10 +183,7 @@ async fn a_job_without_batches_pays_for_nothing_that_a_batch_has_or_had() {
         let batched = || provider.job(3).journal(scratch.journal());
         let direct = || provider.agent().ask_many::<Echo>(numbers(3)).journal(scratch.journal());
         provider.state().is_held = true;
-        interrupt(batched(), &provider, |state| {
-            state.batches.first().is_some_and(|it| it.has_been_looked_at())
-        })
-        .await;
+        interrupt(batched(), &provider, is_watched(0)).await;
 
         let asked = provider.answer_directly();
         let refused = run(direct()).await;

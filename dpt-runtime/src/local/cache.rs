@@ -12,7 +12,7 @@ use reqwest::StatusCode;
 use super::Fault;
 use super::download::Hub;
 use super::files::is_plain;
-use crate::environment::variable;
+use crate::environment::{is_on, variable};
 use crate::{Error, ErrorKind, Result};
 
 pub(super) struct Repository {
@@ -34,7 +34,6 @@ impl Repository {
         })?;
         let token = variable("HF_TOKEN").or_else(|| fs::read_to_string(home?.join("token")).ok());
         let endpoint = variable("HF_ENDPOINT").unwrap_or_else(|| "https://huggingface.co".into());
-        let offline = variable("HF_HUB_OFFLINE").unwrap_or_default().to_ascii_lowercase();
         Ok(Self {
             name: name.to_owned(),
             cache,
@@ -42,7 +41,7 @@ impl Repository {
                 url: format!("{}/{name}", endpoint.trim_end_matches('/')),
                 token: token.map(|token| token.trim().into()),
             },
-            offline: ["1", "true", "yes", "on"].contains(&offline.as_str()),
+            offline: is_on("HF_HUB_OFFLINE"),
         })
     }
 

@@ -66,10 +66,7 @@ impl Settings {
     const DEFAULT_TIMEOUT: Duration = Duration::from_secs(60 * 60);
 
     pub fn new() -> Self {
-        let merge_reasoning =
-            environment::variable("DPT_MERGE_REASONING_INTO_SCHEMA").is_some_and(|value| {
-                matches!(value.to_lowercase().as_str(), "on" | "1" | "true" | "yes")
-            });
+        let merge_reasoning = environment::is_on("DPT_MERGE_REASONING_INTO_SCHEMA");
         Self {
             instructions: None,
             tools: Vec::new(),

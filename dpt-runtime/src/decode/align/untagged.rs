@@ -167,8 +167,8 @@ impl<'t> Aligner<'t> {
         }
     }
 
-    /// Where serde builds the value, that is the variant that serde would read: no other gets built,
-    /// so no other's constraints count.
+    /// The closest variant. Where serde builds the value, they are judged as serde reads them: no
+    /// other gets built, so no other's constraints count.
     fn best_variant(
         &mut self,
         json: Json<'t>,
