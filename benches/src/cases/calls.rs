@@ -72,13 +72,8 @@ pub fn wires_and_modes() -> Table {
         let floor = floor(Wire::Chat, ask().preview()?, &value)?;
         Ok(Case::new(Call::new(&value, async move || Ok(ask().await?))).with(Who::Floor, floor))
     });
-    table.add("blocking, 3 fields", |server| {
-        let (endpoint, value) = answering(server, Wire::Chat, data::person())?;
-        let agent = endpoint.dpt().build()?;
-        let floor = floor(Wire::Chat, agent.ask::<Person>(PROMPT).preview()?, &value)?;
-        let blocking = Call::sync(&value, move || Ok(agent.ask::<Person>(PROMPT).blocking()?));
-        Ok(Case::new(blocking).with(Who::Floor, floor))
-    });
+    table.add("blocking, 3 fields", |server| blocking(server, data::person()));
+    table.add("blocking, 200 KB", |server| blocking(server, data::catalog(200 * KB)));
     table
 }
 
@@ -118,6 +113,14 @@ fn given<T: Answer>(server: &Server, wire: Wire, prompt: &'static str, value: T)
     let rig = rig(endpoint.rig().build(), prompt, &value);
     let case = beside_floor(endpoint.dpt().build()?, wire, prompt, &value)?;
     Ok(case.with(Who::Rstructor, rstructor).with(Who::Rig, rig))
+}
+
+fn blocking<T: Answer>(server: &Server, value: T) -> Result<Case> {
+    let (endpoint, value) = answering(server, Wire::Chat, value)?;
+    let agent = endpoint.dpt().build()?;
+    let floor = floor(Wire::Chat, agent.ask::<T>(PROMPT).preview()?, &value)?;
+    let blocking = Call::sync(&value, move || Ok(agent.ask::<T>(PROMPT).blocking()?));
+    Ok(Case::new(blocking).with(Who::Floor, floor))
 }
 
 /// rstructor cannot end a tool loop in a typed answer.

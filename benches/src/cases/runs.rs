@@ -21,9 +21,11 @@ const ABOUT: &str = "Looks up the delivery zone of an address.";
 pub fn long() -> Table {
     let mut table = Table::new("Long runs");
     table.add("tool loop, 5 rounds", |server| tool_loop(server, 5));
-    table.add("tool loop, 50 rounds", |server| {
-        Ok(tool_loop(server, 50)?.beside(&tool_loop(server, 5)?))
-    });
+    for rounds in [50, 500] {
+        table.add(format!("tool loop, {rounds} rounds"), move |server| {
+            Ok(tool_loop(server, rounds)?.beside(&tool_loop(server, rounds / 10)?))
+        });
+    }
     for turns in [200, 2000] {
         table.add(format!("an ask after {turns} turns"), move |server| {
             Ok(conversation(server, turns)?.beside(&conversation(server, turns / 10)?))
