@@ -58,7 +58,7 @@ pub(crate) struct Allowance {
     /// The ask's own spending, which stands still while its tools and hooks run.
     pub own: Spent,
     pub inner: Arc<Mutex<InnerAsks>>,
-    /// That of the ask which this one is `within`.
+    /// The allowance of the ask that this one is `within`.
     pub outer: Option<Arc<Self>>,
 }
 

@@ -3,7 +3,7 @@
 //! Shapes only approximate such a schema. `{"minimum": 2}` is imported as a number, though it
 //! accepts `"7"` too, which aligning would turn into `7`. So where a contract has a validator, and the
 //! model was sent the standard dialect, the validator judges first, and what it accepts is read as
-//! any JSON. Only a key that looks like a slip, such as `emial`, sends it back to the shapes.
+//! any JSON. Only a key that looks like a misspelling, such as `emial`, sends it back to the shapes.
 
 use super::align::Aligner;
 use super::cited::Sources;
@@ -49,6 +49,6 @@ pub(super) fn shape_for<'t>(
     } else if !accepts(unwrapped.json) {
         return Ok(contract.root);
     }
-    let has_slip = align(unwrapped.json, contract.root).has_suspect_key;
-    Ok(if has_slip { contract.root } else { validator.any })
+    let has_suspect_key = align(unwrapped.json, contract.root).has_suspect_key;
+    Ok(if has_suspect_key { contract.root } else { validator.any })
 }

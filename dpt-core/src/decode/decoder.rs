@@ -147,11 +147,17 @@ impl<'a> Decoder<'a> {
                 traced.origins = Some(Vec::new());
                 align(&mut traced);
                 let remainder = remainder(unwrapped.json, contract.wrapped, &traced, problems);
-                let mut patch = may_retry
+                let mut partial_retry = may_retry
                     .then(|| PartialRetry::new(self.options, text, span.clone(), &traced, problems))
                     .flatten();
-                patch.iter_mut().for_each(|patch| patch.remainder.clone_from(&remainder));
-                Err(Rejection { patch: patch.map(Box::new), remainder, ..rejection(aligner) })
+                partial_retry
+                    .iter_mut()
+                    .for_each(|partial_retry| partial_retry.remainder.clone_from(&remainder));
+                Err(Rejection {
+                    partial_retry: partial_retry.map(Box::new),
+                    remainder,
+                    ..rejection(aligner)
+                })
             }
         }
     }
@@ -203,7 +209,7 @@ impl<'a> Decoder<'a> {
     }
 }
 
-/// Aligns a value, and lists those of `slips` that were in no value of the answer.
+/// Aligns a value, and lists those of `syntax_repairs` that were in no value of the answer.
 fn align_all<'t>(
     aligner: &mut Aligner<'t>,
     json: Json<'t>,

@@ -37,7 +37,7 @@ pub(super) fn locate(cells: &[Cell<'_>], mut notes: Vec<Note<'_>>) -> Vec<Proble
         }
         push_path(&mut path, &note.inside);
         let entry = Problem { path, message: note.message };
-        // An `Option` and what it holds are two values with one path, and note the same slips.
+        // An `Option` and what it holds are two values with one path, and note the same syntax repairs.
         if !located.iter().rev().take(8).any(|earlier| *earlier == entry) {
             located.push(entry);
         }

@@ -66,7 +66,7 @@ use crate::schema::ShapeId;
 pub struct Problem {
     /// Where, in wire names, such as `lines[2].quantity`. Empty for the answer as a whole.
     pub path: String,
-    /// What.
+    /// What is wrong with the value.
     pub message: String,
 }
 
@@ -137,19 +137,19 @@ pub struct Rejection {
     /// Never empty.
     pub problems: Vec<Problem>,
     /// Set when the answer is large and its faults are pinned to a few paths.
-    pub patch: Option<Box<PartialRetry>>,
+    pub partial_retry: Option<Box<PartialRetry>>,
     /// The answer without its invalid parts, if `drop_invalid` covers them all.
     pub remainder: Option<Revision>,
 }
 
 impl Rejection {
     pub fn of(problems: Vec<Problem>) -> Self {
-        Self { cut_off: false, problems, patch: None, remainder: None }
+        Self { cut_off: false, problems, partial_retry: None, remainder: None }
     }
 
     /// For the rejection of a [`Revision`], which had lost `earlier` already.
     pub fn after(mut self, earlier: &[Problem]) -> Self {
-        self.patch.iter_mut().for_each(|patch| patch.after(earlier));
+        self.partial_retry.iter_mut().for_each(|partial_retry| partial_retry.after(earlier));
         self.remainder.iter_mut().for_each(|remainder| remainder.after(earlier));
         self
     }

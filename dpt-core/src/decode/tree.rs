@@ -105,7 +105,7 @@ impl<'t> Json<'t> {
         }
     }
 
-    /// Its own slips and those of all that it holds.
+    /// The syntax repairs of this value and of every value inside it.
     pub fn all_syntax_repairs(self) -> SyntaxRepairs {
         self.descendants().fold(SyntaxRepairs::NONE, |all, json| all.with(json.syntax_repairs()))
     }

@@ -202,7 +202,7 @@ impl Shape {
         self.standard_type == Some("decimal")
     }
 
-    /// Those of a tuple, and none for any other kind.
+    /// The elements of a tuple, and none for any other kind.
     pub(crate) fn elements(&self) -> &[ShapeId] {
         match &self.kind {
             Kind::Tuple(elements) => elements,

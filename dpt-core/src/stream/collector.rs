@@ -32,7 +32,7 @@ pub struct ItemCollector<T> {
     ready: VecDeque<T>,
     /// The items that were made ready so far.
     given: Digest,
-    /// Valid items that may yet turn out to be none, each with the hash of its JSON.
+    /// Valid items that later text may change, such as `1` in `[1,250]`. Each has the hash of its JSON.
     waiting: Vec<(T, u64)>,
     /// The problems of the item after those.
     problems: Vec<Problem>,

@@ -70,14 +70,14 @@ fn typed(schema: &Schema<'_>, generics: &Generics, assertions: &TokenStream) -> 
     let form = form::of(schema);
     let shape = shape::of(schema);
     let build = build::of(schema);
-    let partial::PartialCode { ty: growth, items: partial } = partial::of(schema, generics);
+    let partial::PartialCode { ty: partial_of, items: partial } = partial::of(schema, generics);
     let reads = reads(schema);
     quote! {
         #partial
 
         #[automatically_derived]
         impl #impl_generics __dpt::Typed for #ident #type_generics #where_clause {
-            type PartialOf = #growth;
+            type PartialOf = #partial_of;
 
             const OPTIONS: __dpt::Options = #options;
             const FORM: __dpt::Form = #form;
@@ -123,7 +123,7 @@ fn map_key(schema: &Schema<'_>, mut generics: Generics) -> Option<TokenStream> {
     let ident = &schema.item.ident;
     if !schema.is_plain_enum() {
         let inner = schema.inner()?;
-        // The binder defers the bound, which would otherwise have to hold.
+        // With `for<…>`, rustc checks the bound where the impl is used. Without it, a false bound is an error here.
         generics
             .make_where_clause()
             .predicates

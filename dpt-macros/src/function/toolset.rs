@@ -56,7 +56,7 @@ pub(crate) fn toolset(args: &TokenStream, mut block: ItemImpl) -> TokenStream {
 struct Toolset<'a> {
     krate: &'a Path,
     generics: &'a Generics,
-    /// Of the tools so far.
+    /// The names of the tools seen so far.
     names: HashSet<String>,
 }
 

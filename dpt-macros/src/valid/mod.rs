@@ -130,7 +130,7 @@ fn field(field: &Field<'_>, diagnostics: &mut Diagnostics) {
             diagnostics.error(option, "a flattened field has no value of its own to leave out; remove `flatten` or `drop_invalid`");
         }
         let ty = field.typed().unwrap_or(ty);
-        // The trait has the message.
+        // The message is empty, since `Droppable` supplies the compiler's error.
         diagnostics.assert(quote!(<#ty as __dpt::Droppable>::IS_DROPPABLE), option, "");
     }
     if options.has_rules() || options.clamp.is_some() || !options.examples.is_empty() {

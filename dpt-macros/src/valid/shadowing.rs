@@ -68,7 +68,7 @@ fn accepts(wide: &Field<'_>, narrow: &Field<'_>) -> bool {
     is_bare(wide) && narrow.wire.is_none() && (same || wider)
 }
 
-/// The bits that a primitive number has below zero, negated, and above.
+/// A primitive number's range in bits: `u8` gives `(0, 8)`, and `i8` gives `(-7, 7)`.
 fn range(ty: &Type) -> Option<(i32, i32)> {
     let name = syntax::text(ty);
     let (family, bits) = name.split_at_checked(1)?;

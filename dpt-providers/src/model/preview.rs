@@ -11,7 +11,7 @@ use crate::{Error, Result};
 #[derive(Clone)]
 #[non_exhaustive]
 pub struct Preview {
-    /// Where it would go.
+    /// Where it would go. For a model that has no address, its id.
     pub url: String,
     /// Its headers, with credentials masked.
     pub headers: Vec<(String, String)>,

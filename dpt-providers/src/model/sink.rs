@@ -45,7 +45,7 @@ pub enum Delta<'a> {
 #[derive(Debug, Default)]
 #[doc(hidden)]
 pub struct Expect {
-    /// `None` when the response is not the answer's JSON: plain text, a tools-first round, a patch.
+    /// `None` when the response is not the answer's JSON: plain text, a tools-first round, a partial retry.
     pub contract: Option<Arc<Contract>>,
     pub lowering: Lowering,
     pub repair: bool,
@@ -185,7 +185,7 @@ impl Sink {
         self.state().notes.queue.push_back(Note::ToolResult(Box::new(result.clone())));
     }
 
-    /// A patch was merged, and `json` is now the whole answer, in the form first asked for.
+    /// A partial retry was merged, and `json` is now the whole answer, in the form first asked for.
     #[doc(hidden)]
     pub fn rewritten(&self, json: &str) {
         let notes = &mut self.state().notes;

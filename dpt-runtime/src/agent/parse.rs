@@ -44,19 +44,19 @@ pub async fn parse_async<S: ResponseSchema>(text: &str) -> Result<S::Output> {
         return Err(Error::new(ErrorKind::Empty, format!("no `{name}` in the text: it is empty"))
             .with_body(text));
     }
-    let reading = DecodeOptions {
+    let decoding = DecodeOptions {
         contract: &contract,
         lowering: Lowering::default(),
         repair: S::OPTIONS.repair,
         sources: &dpt_core::decode::NoConversation,
         reasoning: None,
     };
-    match target.decode(&[text], reading, || context.clone()).await? {
+    match target.decode(&[text], decoding, || context.clone()).await? {
         Verdict::Valid(decoded) => Ok(decoded.value),
         Verdict::Invalid(rejection) => {
             let (target, context) = (&target, &context);
             let decode = |json: String| async move {
-                target.decode(&[&json], reading, || context.clone()).await
+                target.decode(&[&json], decoding, || context.clone()).await
             };
             if let Some((decoded, _)) = valid_remainder(&rejection, decode).await? {
                 return Ok(decoded.value);

@@ -20,7 +20,7 @@ pub struct Reply<T, D = String> {
     pub output: T,
     pub(crate) record: Record,
     agent: Agent<D>,
-    /// Those of the ask, some of which later turns inherit.
+    /// The ask's settings, some of which later turns inherit.
     settings: Arc<Settings>,
     schema: AskedSchema,
 }

@@ -23,7 +23,7 @@ pub(crate) struct Control {
     pub consumer: AtomicWaker,
 }
 
-/// Each includes those before it.
+/// How far a job has been stopped. Each level also has the effects of the earlier ones.
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
 enum StopLevel {
     #[default]

@@ -29,7 +29,7 @@ pub(super) struct Meter {
 struct Totals {
     /// As the servers reported it.
     usage: Usage,
-    /// With an estimate for what they did not.
+    /// The cost, with an estimate for the tokens that servers did not report.
     cost: Option<f64>,
     has_estimates: bool,
     /// An inner ask had no prices, so the whole cost is not known.

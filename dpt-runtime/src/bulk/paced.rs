@@ -29,7 +29,7 @@ pub(super) struct AskState {
     ids: RequestIds,
     /// Set if the job uses batches.
     entry: Option<Arc<BacklogEntry>>,
-    /// Those of the ask's settings.
+    /// The prices in the ask's settings.
     prices: Option<Prices>,
     pauses: Arc<Pauses>,
     discount: Arc<Mutex<f64>>,
@@ -92,7 +92,7 @@ impl AskState {
 /// One of the job's models, as one ask uses it.
 struct PacedModel {
     ask: Arc<AskState>,
-    /// That of its route. Only the first has batches.
+    /// The index of this model's route. Only route 0 uses batches.
     position: usize,
     free_retries: AtomicU32,
 }

@@ -49,7 +49,7 @@ impl Judge for PartJudge<'_> {
 type SeamAnswers = (PartAnswer, [PartAnswer; 2]);
 
 impl Runs<'_> {
-    /// The parts' answers in the order of the documents, mended at the cuts.
+    /// The parts' answers in the order of the documents, repaired at the cuts.
     pub async fn ask_parts(&self) -> Result<Vec<PartAnswer>> {
         let (setup, texts) = (self.setup(), self.prompt.texts());
         let length = texts.iter().map(|text| text.chars().count()).sum();
@@ -68,7 +68,7 @@ impl Runs<'_> {
         self.warn(format!("the text was split, and read in {} parts{tools}", parts.len()));
         for (index, seam, (answer, [left, right])) in self.ask_each_seam(&cutter, &parts).await? {
             if let Ok([first, second]) = parts.get_disjoint_mut([index, index + 1])
-                && !answer.mend([&mut first.1, &mut second.1], [&left, &right])
+                && !answer.repair_cut([&mut first.1, &mut second.1], [&left, &right])
             {
                 let place = self.prompt.place(&seam);
                 self.warn(format!("an item on the cut in {place} may be missing or doubled"));

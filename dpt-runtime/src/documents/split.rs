@@ -50,7 +50,7 @@ pub(crate) fn is_over_part_size(messages: &[Message], settings: &Settings) -> bo
     })
 }
 
-/// Whether less of a document would help. It would not mend a `max_tokens` that is set too low.
+/// Whether less of a document would help. It would not fix a `max_tokens` that is set too low.
 pub(crate) fn is_too_long(error: &Error, setup: &Setup) -> bool {
     let limit_and_cap = setup.settings.max_tokens.zip(setup.routes[0].profile.max_output_tokens);
     match error.kind() {
@@ -231,7 +231,7 @@ impl<'a> Runs<'a> {
                 ..Expect::default()
             });
         }
-        // The closing ask's is in the answer already, and would be merged again when that is read.
+        // The closing ask's reasoning is in the answer already, and decoding would append it again.
         if self.settings.merge_reasoning {
             total.reasoning.clear();
         }

@@ -30,7 +30,7 @@ pub(crate) type Check = Arc<dyn Fn(&dyn Any) -> Vec<Problem> + Send + Sync>;
 pub(crate) struct Examples {
     pub sets: Vec<Arc<ExampleSet>>,
     check: Option<Check>,
-    /// That of the whole type, when the run is for one part of a document.
+    /// The contract of the whole type, when the run is for one part of a document.
     pub contract: Option<Arc<Contract>>,
 }
 
@@ -41,7 +41,7 @@ pub(crate) struct Selected {
 }
 
 impl Examples {
-    /// Those of `sets` whose answers are of this type.
+    /// The examples in `sets` whose answers are of this type.
     pub fn of_type(sets: &[Arc<ExampleSet>], answer: TypeId, check: Option<Check>) -> Self {
         let sets = sets.iter().filter(|set| set.answer_type == answer).cloned().collect();
         Self { sets, check, contract: None }

@@ -42,7 +42,7 @@ fn index<'a>(texts: impl ExactSizeIterator<Item = &'a str>) -> Result<Index, ran
         pushed.and_then(|()| builder.end_document())?;
     }
     // Okapi gives no weight to a term that half of the texts have, which among two is every term.
-    // With as many empty texts again, all have some.
+    // Padding the index with empty texts keeps every term below half.
     (0..=count).try_for_each(|_| builder.end_document())?;
     builder.build()
 }

@@ -147,7 +147,7 @@ fn local_tool(
     let call = move |arguments, _| Arc::clone(&session).call(remote_name.clone(), arguments);
     DynamicTool::from_schema_with_context(name, description, &parameters, call.clone()).or_else(
         |invalid| {
-            // Servers list schemas with slips such as `"required": true`, which their users cannot fix.
+            // Servers list schemas with mistakes such as `"required": true`, which their users cannot fix.
             let contract = Contract::imported(name, &parameters, ImportOptions::default())?;
             tracing::warn!(
                 tool = name,

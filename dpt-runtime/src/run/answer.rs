@@ -30,10 +30,10 @@ impl Run {
     /// When only some values were asked for: the earlier answer with `blocks` merged into it.
     pub fn merge(&self, blocks: &[&str]) -> Result<Option<Revision>, Rejection> {
         let Phase::PartialAnswer(partial) = &self.phase else { return Ok(None) };
-        let merged = partial.patch.merge(blocks, partial.sent.lowering);
+        let merged = partial.partial_retry.merge(blocks, partial.sent.lowering);
         // Without every correction, the first faults still stand.
         merged.map(Some).ok_or_else(|| Rejection {
-            remainder: partial.patch.remainder.clone(),
+            remainder: partial.partial_retry.remainder.clone(),
             ..Rejection::of(partial.rejected.problems.clone())
         })
     }
@@ -84,17 +84,21 @@ impl Run {
 
     /// Writes the re-ask, or fails when none is left.
     pub fn reject(&mut self, rejection: Rejection) -> Result<()> {
-        let Rejection { problems, patch, .. } = self.spend_reask(rejection).map_err(|error| {
-            error.with_body(self.blocks.iter().map(Body::as_str).collect::<String>())
-        })?;
+        let Rejection { problems, partial_retry, .. } =
+            self.spend_reask(rejection).map_err(|error| {
+                error.with_body(self.blocks.iter().map(Body::as_str).collect::<String>())
+            })?;
 
-        let partial = patch.and_then(|patch| {
+        let partial = partial_retry.and_then(|partial_retry| {
             let blocks = self.answer().ok()?;
             let (blocks, left_out) = match self.merge(&blocks).ok()? {
                 Some(Revision { json, left_out }) => (vec![json], left_out),
                 None => (blocks.into_iter().map(str::to_owned).collect(), Vec::new()),
             };
-            self.partial_ask(*patch, PartialState { blocks, problems: problems.clone(), left_out })
+            self.partial_ask(
+                *partial_retry,
+                PartialState { blocks, problems: problems.clone(), left_out },
+            )
         });
         let (feedback, phase) = match partial {
             Some(partial) => {
@@ -153,25 +157,25 @@ impl Run {
 
     pub(super) fn partial_ask(
         &self,
-        patch: PartialRetry,
+        partial_retry: PartialRetry,
         rejected: PartialState,
     ) -> Option<PartialAsk> {
         let (mode, whole) = self.plan.answer.as_ref()?;
         // A hook that redacts the messages would not think to look in the schema.
-        if patch.quotes_prompt && !self.settings().hooks.is_empty() {
+        if partial_retry.quotes_prompt && !self.settings().hooks.is_empty() {
             return None;
         }
         let profile = &self.request.profile;
         let (lowered, in_prompt) = match mode {
-            Mode::Native => (patch.contract.lowered(profile.dialect).ok()?, false),
+            Mode::Native => (partial_retry.contract.lowered(profile.dialect).ok()?, false),
             // Swapping the answer tool would void signed reasoning that is tied to the tools.
             Mode::Tool if !profile.reasoning_tied_to_prefix && whole.wire.strict => {
-                (lowered_or_standard(&patch.contract, profile.dialect), false)
+                (lowered_or_standard(&partial_retry.contract, profile.dialect), false)
             }
-            Mode::Tool => (patch.contract.standard(), profile.reasoning_tied_to_prefix),
-            _ => (patch.contract.standard(), true),
+            Mode::Tool => (partial_retry.contract.standard(), profile.reasoning_tied_to_prefix),
+            _ => (partial_retry.contract.standard(), true),
         };
-        if !patch.can_merge(lowered.lowering) {
+        if !partial_retry.can_merge(lowered.lowering) {
             return None;
         }
         let mut sent = super::SentSchema::of_answer(lowered, *mode);
@@ -179,7 +183,7 @@ impl Run {
             // The instructions name the answer tool, so it keeps its name.
             Arc::make_mut(&mut sent.wire).name.clone_from(&whole.wire.name);
         }
-        Some(PartialAsk { sent, patch, in_prompt, rejected })
+        Some(PartialAsk { sent, partial_retry, in_prompt, rejected })
     }
 
     /// The calls of the last message, if that is the model's.

@@ -94,8 +94,11 @@ impl Run {
         let Some(rejected) = self.unread_partial.take() else { return Ok(()) };
         let problems = rejected.problems.clone();
         let same = rejection.filter(|it| it.problems == problems);
-        let patch = same.and_then(|it| it.after(&rejected.left_out).patch);
-        match (patch.and_then(|patch| self.partial_ask(*patch, rejected)), self.step) {
+        let partial_retry = same.and_then(|it| it.after(&rejected.left_out).partial_retry);
+        match (
+            partial_retry.and_then(|partial_retry| self.partial_ask(*partial_retry, rejected)),
+            self.step,
+        ) {
             (Some(partial), _) => self.phase = Phase::PartialAnswer(Box::new(partial)),
             // The last response has only some values, and must not pass for a whole answer.
             (None, Step::Decode) => self.reject(Rejection::of(problems))?,

@@ -106,7 +106,7 @@ impl Run {
         self.plan =
             Plan::new(&self.setup, self.model().id(), &self.request.profile, &self.unsupported)?;
         self.write_examples()?;
-        // A patch's schema was written for the old plan.
+        // A partial retry's schema was written for the old plan.
         if let Phase::PartialAnswer(partial) = &self.phase {
             self.add_feedback(feedback::invalid_answer(&partial.rejected.problems));
         }

@@ -131,7 +131,7 @@ enum Phase {
 
 /// A re-ask for some values of an answer, whose other values are kept.
 struct PartialAsk {
-    patch: PartialRetry,
+    partial_retry: PartialRetry,
     sent: SentSchema,
     /// The schema went into the feedback, and the request keeps its format and tools.
     in_prompt: bool,

@@ -55,7 +55,7 @@ impl Run {
         }
     }
 
-    /// Turns to the next model of `escalate`, if there is one and `error` is of a kind that it may mend.
+    /// Turns to the next model of `escalate`, if there is one and `error` is of a kind that another model may fix.
     pub fn escalate(&mut self, error: &Error) -> bool {
         use ErrorKind::{Empty, Invalid, Overflow, Truncated};
 

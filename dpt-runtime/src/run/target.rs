@@ -53,7 +53,7 @@ impl<S> Target<S> {
         needs.check(&contract.name, injected)
     }
 
-    /// Those of `sets` that apply to an ask for this schema.
+    /// The examples in `sets` that apply to an ask for this schema.
     pub fn examples(&self, sets: &[Arc<ExampleSet>]) -> Examples {
         Examples::of_type(sets, self.input, self.check.clone())
     }

@@ -53,7 +53,7 @@ pub(crate) struct Settings {
     pub limits: Limits,
     /// The cap on cost of a bulk input. That of its job is in `limits`, and is the job's to keep.
     pub input_cost_cap: Option<f64>,
-    /// That of the ask which this one is `within`.
+    /// The allowance of the ask that this one is `within`.
     pub outer: Option<Arc<Allowance>>,
     pub prices: Option<Prices>,
     pub trace_content: bool,

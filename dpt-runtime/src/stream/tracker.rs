@@ -182,7 +182,7 @@ impl AnswerTracker {
     }
 }
 
-/// Whether the reader, which mends less than decode does, shows this text as the accepted answer.
+/// Whether the reader, which repairs less than decode does, shows this text as the accepted answer.
 fn shows(text: &str, accepted: &Value, options: DecodeOptions<'_>) -> bool {
     let mut mirror = Mirror::default();
     Reader::default().read(text, &options, &mut mirror);

@@ -83,8 +83,8 @@ impl DynamicTool {
             blocks,
             needs_approval,
             needs,
-            prepare: Box::new(move |arguments, reading| {
-                let (input, call) = (decode_arguments(arguments, reading)?, call.clone());
+            prepare: Box::new(move |arguments, decoding| {
+                let (input, call) = (decode_arguments(arguments, decoding)?, call.clone());
                 Ok(Box::new(move |context| call(input, context)))
             }),
         }))
@@ -164,13 +164,13 @@ impl DynamicTool {
         E: Into<BoxError>,
     {
         let call = Arc::new(call);
-        let prepare: Prepare = Box::new(move |arguments, reading| {
-            let (input, call) = (decode_arguments(arguments, reading)?, Arc::clone(&call));
+        let prepare: Prepare = Box::new(move |arguments, decoding| {
+            let (input, call) = (decode_arguments(arguments, decoding)?, Arc::clone(&call));
             let problems = check(&input);
             if !problems.is_empty() {
                 return Err(Rejection::of(problems));
             }
-            let name = reading.contract.name.clone();
+            let name = decoding.contract.name.clone();
             Ok(Box::new(move |context| {
                 let future = call(input, context.clone());
                 CallResult::later(async move {
@@ -233,9 +233,9 @@ impl DynamicTool {
     pub(crate) fn prepare(
         &self,
         arguments: &str,
-        reading: DecodeOptions<'_>,
+        decoding: DecodeOptions<'_>,
     ) -> Result<Prepared, Rejection> {
-        let call = (self.0.prepare)(arguments, reading)?;
+        let call = (self.0.prepare)(arguments, decoding)?;
         Ok(Box::new(move |context| {
             let result = call(context);
             CallResult::later(async move { result.resolve().await?.load().await })

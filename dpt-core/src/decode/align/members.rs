@@ -236,7 +236,7 @@ impl<'t> Aligner<'t> {
                 let says_something =
                     value.token() != Token::Null || shapes.is_unit_variant(shape, names.name);
                 let could_hold = value.is_string() || shapes.takes(shape, value.json_type());
-                // Where other keys are passed on, `phone_type` is one of them and no slip for `phone`.
+                // Where other keys are passed on, `phone_type` is one of them and not a misspelt `phone`.
                 let is_passed_on = is_kept && !shapes[object.shape].built_by_serde;
                 says_something && (likeness != Likeness::Reworded || could_hold && !is_passed_on)
             };

@@ -99,7 +99,7 @@ pub(super) struct Aligner<'t> {
     pub cells: Vec<Cell<'t>>,
     pub problems: Vec<Note<'t>>,
     pub repairs: Vec<Note<'t>>,
-    /// The slips that are among the repairs.
+    /// The syntax repairs that are already listed in `repairs`.
     pub listed: SyntaxRepairs,
     /// Kept only for a partial retry, which needs to know where each value stands in the text.
     pub origins: Option<Vec<ValueOrigin<'t>>>,
@@ -115,11 +115,11 @@ pub(super) struct Aligner<'t> {
     /// The unknown keys that were ignored, each with the place of its object and its value.
     ignored: Vec<(u32, &'t str, Json<'t>)>,
     pub fit: Fit,
-    /// A key looked like a slip for a declared one, or an object had none of its declared keys.
+    /// A key looked like a misspelling of a declared one, or an object had none of its declared keys.
     pub has_suspect_key: bool,
     /// How many trials are under way. A trial counts its notes and keeps none.
     trials: u32,
-    /// The trial is of what serde would read, so declared rules do not bind.
+    /// The trial predicts which variant serde picks, so `#[field]` constraints are not checked.
     as_serde: bool,
     /// The fits that trials have found, by value, shape, and whether as a list item and as serde reads.
     tried: HashMap<(usize, ShapeId, [bool; 2]), Fit>,

@@ -33,7 +33,7 @@ pub trait Conversation: Sync {
 
     fn page_at(&self, source: Source, byte: usize) -> Option<u32>;
 
-    /// Those of the last message, which is the answer that is being decoded.
+    /// The places of the quotes in the last message, which is the answer that is being decoded.
     fn placed_quotes(&self) -> &[PlacedQuote];
 
     fn text(&self, source: Source) -> Option<&str>;

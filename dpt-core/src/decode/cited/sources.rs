@@ -60,7 +60,7 @@ pub(in crate::decode) struct Sources<'a> {
 #[derive(Default)]
 pub struct Prepared {
     corpus: RefCell<Option<Corpus>>,
-    /// As the items of a stream so far have left them.
+    /// Each quote's next unused occurrence, carried from one streamed item to the next.
     next: RefCell<NextOccurrences>,
 }
 

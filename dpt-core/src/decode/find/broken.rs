@@ -20,7 +20,7 @@ pub(super) struct Broken {
 
 pub(super) struct Extent {
     pub end: usize,
-    /// Where to look on.
+    /// The offset at which the search for candidates resumes.
     pub resume: usize,
     /// How many bytes were gone through to find that out.
     pub cost: usize,

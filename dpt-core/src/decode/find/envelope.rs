@@ -17,9 +17,9 @@ pub(in crate::decode) struct Unwrapped<'t> {
     /// The `{"data": …}` that it was in.
     pub wrapper: Option<Json<'t>>,
     pub repairs: Vec<&'static str>,
-    /// Those of the JSON inside strings that were opened.
+    /// The repairs of the JSON inside strings that were opened.
     pub syntax_repairs: SyntaxRepairs,
-    /// SyntaxErrorKind it is no answer, whether or not it would fit.
+    /// Why the value is not an answer, even if it fits the shape.
     pub flaw: Option<NotAnAnswer>,
 }
 
@@ -53,7 +53,7 @@ impl<'t> AnswerShape<'t> {
             syntax_repairs: SyntaxRepairs::NONE,
             flaw: None,
         };
-        // Whatever such a type is sent in the form that was asked for is its own.
+        // A map or any JSON takes every key, so a key such as `result` is data and not an envelope.
         if !self.wrapped && self.shapes.is_open(self.root) && json.token() != Token::Array {
             return unwrapped;
         }

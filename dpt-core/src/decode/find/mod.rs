@@ -107,7 +107,7 @@ pub(super) enum Grade {
     Attempt,
 }
 
-/// SyntaxErrorKind a text has no answer.
+/// Why a text has no answer.
 pub(super) enum NoAnswer {
     Nothing,
     Several,

@@ -33,7 +33,7 @@ pub struct PartialRetry {
     /// Its schema holds pieces of the prompt, such as the dates there.
     pub quotes_prompt: bool,
     answer: String,
-    /// What `answer` had lost before.
+    /// The problems of the values that were already removed from `answer`.
     left_out: Vec<Problem>,
     /// In the order of the text.
     slots: Vec<RetrySlot>,

@@ -28,7 +28,7 @@ pub(super) enum Node {
         is_set: bool,
     },
     Map(Vec<(String, Node)>),
-    /// Those of a struct or a tuple.
+    /// The fields of a struct or a tuple.
     Fields(Vec<Node>),
     /// Its index, and its payload.
     Variant(usize, Box<Node>),

@@ -1,4 +1,4 @@
-//! Mends what a cut between two parts went through.
+//! Repairs what a cut between two parts went through.
 //!
 //! Parts do not overlap, since a count would then take the overlap twice. Instead the text around a
 //! cut, its seam, is asked about once more. If that finds anything new, each half of the seam is asked
@@ -28,9 +28,9 @@ impl PartAnswer {
         adds(&self.0, parts.map(|part| &part.0), bytes)
     }
 
-    /// Mends the `parts` by this answer about their seam. Gives `false` if some item stays in doubt.
-    pub fn mend(&self, parts: [&mut Self; 2], halves: [&Self; 2]) -> bool {
-        mend(&self.0, parts.map(|part| &mut part.0), halves.map(|half| &half.0))
+    /// Repairs the `parts` by this answer about their seam. Gives `false` if some item stays in doubt.
+    pub fn repair_cut(&self, parts: [&mut Self; 2], halves: [&Self; 2]) -> bool {
+        repair_cut(&self.0, parts.map(|part| &mut part.0), halves.map(|half| &half.0))
     }
 }
 
@@ -79,7 +79,7 @@ fn start_of(item: &Leaf) -> Option<usize> {
 }
 
 /// Whatever is new goes to the first of the `parts`.
-fn mend(seam: &Node, [first, second]: [&mut Node; 2], halves: [&Node; 2]) -> bool {
+fn repair_cut(seam: &Node, [first, second]: [&mut Node; 2], halves: [&Node; 2]) -> bool {
     let mut is_sure = true;
     match seam {
         Node::Whole(_) | Node::Variant(..) if are_absent([first, second]) && are_absent(halves) => {
@@ -93,7 +93,7 @@ fn mend(seam: &Node, [first, second]: [&mut Node; 2], halves: [&Node; 2]) -> boo
                 let is_new = |item: &&Leaf| !halves.iter().any(|half| half.contains(item));
                 lists[0].extend(items.iter().filter(is_new).cloned());
             } else {
-                is_sure = mend_list(items, &mut lists, halves);
+                is_sure = repair_cut_list(items, &mut lists, halves);
             }
             for (part, items) in [first, second].into_iter().zip(lists) {
                 if !(items.is_empty() && part.is_blank()) {
@@ -104,7 +104,7 @@ fn mend(seam: &Node, [first, second]: [&mut Node; 2], halves: [&Node; 2]) -> boo
         Node::Map(entries) => {
             for (key, node) in entries {
                 let mut values = [first.entry(key).clone(), second.entry(key).clone()];
-                is_sure &= mend(node, values.each_mut(), halves.map(|it| it.entry(key)));
+                is_sure &= repair_cut(node, values.each_mut(), halves.map(|it| it.entry(key)));
                 let [in_first, in_second] = values;
                 set_entry(first, key, in_first);
                 set_entry(second, key, in_second);
@@ -114,7 +114,7 @@ fn mend(seam: &Node, [first, second]: [&mut Node; 2], halves: [&Node; 2]) -> boo
             for (index, node) in fields.iter().enumerate() {
                 let parts =
                     [&mut *first, &mut *second].map(|it| field_mut(it, index, fields.len()));
-                is_sure &= mend(node, parts, halves.map(|it| it.field(index)));
+                is_sure &= repair_cut(node, parts, halves.map(|it| it.field(index)));
             }
         }
         Node::Variant(index, payload) => {
@@ -122,7 +122,7 @@ fn mend(seam: &Node, [first, second]: [&mut Node; 2], halves: [&Node; 2]) -> boo
                 (Some(first), second) => {
                     let mut none = Node::Absent;
                     let parts = [first, second.unwrap_or(&mut none)];
-                    is_sure = mend(payload, parts, payloads(halves, *index));
+                    is_sure = repair_cut(payload, parts, payloads(halves, *index));
                 }
                 // A seam is too short to overrule its part on the variant.
                 (None, _) => is_sure = payload.is_blank(),
@@ -132,7 +132,7 @@ fn mend(seam: &Node, [first, second]: [&mut Node; 2], halves: [&Node; 2]) -> boo
     is_sure
 }
 
-fn mend_list(
+fn repair_cut_list(
     seam: &[Leaf],
     [first, second]: &mut [Vec<Leaf>; 2],
     [left, right]: [&[Leaf]; 2],

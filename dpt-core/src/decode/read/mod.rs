@@ -57,7 +57,7 @@ impl SyntaxErrorKind {
     }
 }
 
-/// SyntaxErrorKind and where a reading stopped.
+/// Why and where reading stopped.
 #[derive(Debug, Clone, Copy)]
 pub(super) struct SyntaxError {
     pub kind: SyntaxErrorKind,
@@ -148,7 +148,7 @@ struct Reader<'a> {
     text: &'a str,
     tolerant: bool,
     depth: usize,
-    /// Those of the innermost open container.
+    /// The repairs of the innermost open container.
     syntax_repairs: SyntaxRepairs,
     arena: &'a mut Arena,
 }

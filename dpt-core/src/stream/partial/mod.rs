@@ -79,7 +79,7 @@ pub trait Forward {
     type PartialOf: PartialOf;
 }
 
-/// `T`, in a way that mentions `P`.
+/// An alias of `T` that also names `P`, so that `P` counts as used.
 pub type Using<T, P> = <P as Second<T>>::Type;
 
 #[doc(hidden)]

@@ -10,7 +10,7 @@ use crate::stream::edit::{ENTRY, Edit, Effect, Location, Name, Op, Step, Target,
 
 #[derive(Default)]
 pub(super) struct Cursor {
-    /// The target holds edits.
+    /// Edits have been sent to the target since the last retraction.
     pub shown: bool,
     /// The JSON that is being read is an answer.
     pub answering: bool,

@@ -10,9 +10,9 @@ use crate::stream::{Entries, Many, Nullable, PartialOf};
 use crate::typed::{MapKey, Typed, build};
 
 macro_rules! container {
-    ([$($generics:tt)*] $ty:ty as $growth:ty, $form:expr, $shape:expr, |$values:ident| $build:expr $(, $options:expr)?) => {
+    ([$($generics:tt)*] $ty:ty as $partial_of:ty, $form:expr, $shape:expr, |$values:ident| $build:expr $(, $options:expr)?) => {
         impl<$($generics)*> Typed for $ty {
-            type PartialOf = $growth;
+            type PartialOf = $partial_of;
 
             const FORM: Form = $form;
             $(const OPTIONS: Options = $options;)?

@@ -134,7 +134,7 @@ impl PartialWriter<'_> {
                 }
             }
 
-            // The binder defers the bound, which would otherwise have to hold.
+            // With `for<…>`, rustc checks the bound where the impl is used. Without it, a false bound is an error here.
             #[automatically_derived]
             impl #parameters ::core::clone::Clone for #name #arguments
             where #predicates for<'__later> __Marker #arguments: __dpt::partial::Cloneable

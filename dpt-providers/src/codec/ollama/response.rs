@@ -14,7 +14,7 @@ pub(super) struct ChatResponse<'a> {
     pub done: bool,
     pub done_reason: Text<'a>,
     pub prompt_eval_count: Count,
-    /// With the thinking.
+    /// The output tokens, including reasoning.
     pub eval_count: Count,
     pub error: Option<IgnoredAny>,
 }

@@ -1,4 +1,4 @@
-//! A response object, and the events of a stream that leads up to one.
+//! A response object of OpenAI's Responses API, and the events of a stream that leads up to one.
 
 use serde::Deserialize;
 use serde::de::IgnoredAny;

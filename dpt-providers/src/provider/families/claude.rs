@@ -9,7 +9,7 @@ pub(in crate::provider) fn family(model: &str) -> Family {
     let version = version(model);
     let is = |name| model.contains(name);
     let takes_budget = version < (4, 6);
-    // Each Mythos follows the Fable of its version, but 5.1 does not tie its thinking.
+    // A Mythos model behaves like the Fable of its version, but Mythos 5.1 lacks `reasoning_tied_to_prefix`.
     let is_fable = is("fable") || is("mythos");
     let is_recent = version >= (5, 5) || (is_fable && version >= (5, 1));
     let thinking_off = match version {

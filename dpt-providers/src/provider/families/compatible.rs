@@ -76,7 +76,7 @@ pub(in crate::provider) fn fireworks(model: &str) -> Family {
     Family {
         profile: Profile {
             reasoning_with_schema: false,
-            // Its own is about 2,000, which a model can spend on reasoning alone.
+            // Fireworks' default limit is about 2,000 tokens, which a model can spend on reasoning alone.
             default_max_tokens: Some(DEFAULT_MAX_TOKENS),
             ..grammar(model)
         },

@@ -27,7 +27,7 @@ pub(crate) enum Frame<'a> {
 
 #[derive(Debug, PartialEq)]
 pub(super) enum BodyError {
-    /// Holds the cap.
+    /// The body is larger than this many bytes.
     LargeBody(usize),
     LargeEvent,
     LongStream,

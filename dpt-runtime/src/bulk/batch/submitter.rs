@@ -26,7 +26,7 @@ use crate::bulk::control::is_stopped;
 const TICK: Duration = Duration::from_millis(50);
 /// Or when it is this old, for a job whose inputs or tools are slow.
 const MAX_GATHERING: Duration = Duration::from_secs(60);
-/// A batch may take a moment to show in a listing, so it is looked for so often, so far apart.
+/// A batch may take a moment to show in a listing, so it is looked for this many times.
 const SEARCHES: u32 = 3;
 const SEARCH_INTERVAL: Duration = Duration::from_secs(10);
 

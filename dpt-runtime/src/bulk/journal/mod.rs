@@ -111,7 +111,7 @@ fn fingerprint_of(setup: &Setup) -> JobFingerprint {
 pub(crate) struct Journal {
     store: Arc<Store>,
     fingerprint: JobFingerprint,
-    /// That of every input with no setters of its own.
+    /// The setup that all inputs with no settings of their own share.
     setup: Setup,
     /// The identity of each route after the first.
     fallbacks: Vec<String>,

@@ -6,7 +6,7 @@ use crate::decode::cited::characters::{MINUS, is_digit, is_word_letter, last_wor
 pub(super) struct Sign {
     /// What may stand before the digits of the JSON number.
     pub prefixes: &'static [&'static str],
-    /// Whether the first of them does.
+    /// Whether the first of `prefixes` is certainly the number's sign.
     pub is_certain: bool,
     /// How far the sign reaches to each side of the number.
     pub bytes_before: usize,
