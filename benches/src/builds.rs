@@ -6,7 +6,7 @@ use anyhow::{Result, ensure};
 use nix::sys::resource::UsageWho;
 use tempfile::TempDir;
 
-use crate::measure::{cpu_seconds, median};
+use crate::measure::{cpu_seconds, trimmed_mean};
 use crate::report::{markdown, ratio, verdict};
 
 const DPT: &str = concat!("dpt-runtime.path = '", env!("CARGO_MANIFEST_DIR"), "/../dpt-runtime'");
@@ -45,7 +45,7 @@ pub fn table(skip_cold: bool) -> Result<String> {
     Ok(markdown(&["Case", "dpt, s", "Other", "Ratio", "Target"], rows))
 }
 
-/// The median seconds of each of two contenders, which take turns so that both meet the same noise.
+/// The mean seconds of each of two contenders, which take turns so that both meet the same noise.
 fn in_turns(turns: usize, mut time: impl FnMut(usize) -> Result<f64>) -> Result<[f64; 2]> {
     let mut samples = [Vec::new(), Vec::new()];
     for _ in 0..turns {
@@ -53,7 +53,7 @@ fn in_turns(turns: usize, mut time: impl FnMut(usize) -> Result<f64>) -> Result<
             samples.push(time(contender)?);
         }
     }
-    Ok(samples.map(median))
+    Ok(samples.map(trimmed_mean))
 }
 
 /// The seconds that dpt's and rstructor's programs take in a new project, and their counts of crates.

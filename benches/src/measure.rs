@@ -12,8 +12,9 @@ use tokio::task::{JoinSet, LocalSet};
 
 use crate::case::{Call, Case, Who};
 
-const ROUNDS: usize = 9;
-const ROUND_SECONDS: f64 = 0.04;
+/// Many short rounds, so that a shared machine's changes of speed fall on all contenders alike.
+const ROUNDS: usize = 60;
+const ROUND_SECONDS: f64 = 0.01;
 /// A contender gets no further round once it has had this long.
 const BUDGET_SECONDS: f64 = 2.5;
 
@@ -24,9 +25,11 @@ pub fn cpu_seconds(of: UsageWho) -> Result<f64> {
     Ok((usage.user_time() + usage.system_time()).num_microseconds() as f64 / 1e6)
 }
 
-pub fn median(mut samples: Vec<f64>) -> f64 {
+/// The mean, without the lowest and the highest tenth. A median would jump between two speeds of the machine.
+pub fn trimmed_mean(mut samples: Vec<f64>) -> f64 {
     samples.sort_by(f64::total_cmp);
-    samples[samples.len() / 2]
+    let kept = &samples[samples.len() / 10..samples.len() - samples.len() / 10];
+    kept.iter().sum::<f64>() / kept.len() as f64
 }
 
 impl Bench {
@@ -34,7 +37,7 @@ impl Bench {
         Ok(Self(Builder::new_current_thread().enable_all().build()?))
     }
 
-    /// Each contender's median seconds per call, over rounds in which they take turns.
+    /// Each contender's mean seconds per call, over rounds in which they take turns.
     pub fn compare(&self, case: &Case, callers: usize) -> Result<BTreeMap<Who, f64>> {
         let mut runners = Vec::new();
         for (who, call) in &case.contenders {
@@ -58,7 +61,7 @@ impl Bench {
                 }
             }
         }
-        Ok(runners.into_iter().map(|(who, .., samples)| (who, median(samples))).collect())
+        Ok(runners.into_iter().map(|(who, .., samples)| (who, trimmed_mean(samples))).collect())
     }
 
     /// Seconds per call, when each of `callers` makes `repeats` calls in a row.
