@@ -142,6 +142,22 @@ async fn a_text_block_whose_text_is_no_string_is_an_error() {
 }
 
 #[tokio::test]
+async fn a_list_in_place_of_an_object_is_not_read_by_position() {
+    for (wire, path, list) in [
+        (Wire::Responses, "/output/0/content/0", json!(["output_text", "x"])),
+        (Wire::Anthropic, "/content/0", json!(["text", "x"])),
+        (Wire::Gemini, "/candidates/0/content/parts/0", json!(["x"])),
+        (Wire::Gemini, "/candidates/0/content", json!([[{"text": "x"}]])),
+        (Wire::Chat, "/choices/0/message", json!(["x"])),
+    ] {
+        let mut body = wire.text_body("x");
+        *body.pointer_mut(path).unwrap() = list;
+        let error = whole(wire, body).await.unwrap_err();
+        assert!(error.to_string().contains("a field has the wrong type"), "{path}: {error}");
+    }
+}
+
+#[tokio::test]
 async fn commentary_never_passes_for_the_answer() {
     let message = |phase, text| json!({"type": "message", "phase": phase, "content": [{"type": "output_text", "text": text}]});
     let (preamble, answer) =

@@ -28,6 +28,7 @@ mod gemini;
 mod history;
 mod media;
 mod merge;
+pub(crate) mod object;
 pub(crate) mod ollama;
 mod openai;
 mod parse;

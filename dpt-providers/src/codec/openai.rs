@@ -7,6 +7,7 @@ use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::value::RawValue;
 
 use super::parse::{Count, Lenient, Text};
+use crate::codec::object::objects;
 use crate::model::{Citation, WireSchema};
 use crate::usage::Usage;
 
@@ -68,7 +69,7 @@ impl<'de: 'a, 'a> Deserialize<'de> for Arguments<'a> {
 
 /// `usage`. Responses speaks of input and output, and Chat of prompt and completion.
 #[derive(Default, Deserialize)]
-#[serde(default)]
+#[serde(remote = "Self", default)]
 pub(super) struct TokenUsage {
     input_tokens: Count,
     input_tokens_details: Lenient<TokenDetails>,
@@ -88,7 +89,7 @@ pub(super) struct TokenUsage {
 }
 
 #[derive(Default, Deserialize)]
-#[serde(default)]
+#[serde(remote = "Self", default)]
 struct TokenDetails {
     cached_tokens: Count,
     cache_write_tokens: Count,
@@ -125,7 +126,7 @@ impl From<TokenUsage> for Usage {
 
 /// An entry of `annotations`. Chat nests the fields under `url_citation`, and Responses does not.
 #[derive(Default, Deserialize)]
-#[serde(default)]
+#[serde(remote = "Self", default)]
 pub(super) struct Annotation {
     url: Option<String>,
     title: Option<String>,
@@ -133,6 +134,8 @@ pub(super) struct Annotation {
     content: Option<String>,
     url_citation: Option<Box<Annotation>>,
 }
+
+objects!(TokenUsage, TokenDetails, Annotation);
 
 /// The citations among `annotations`.
 pub(super) fn citations(

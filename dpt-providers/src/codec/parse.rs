@@ -11,10 +11,10 @@ use serde_json::value::RawValue;
 /// The error says what is wrong. It is not serde's message, which can quote a whole string.
 pub(super) type Parsed<T> = Result<T, &'static str>;
 
-const NO_OBJECT: &str = "a JSON object was expected";
+pub(super) const NO_OBJECT: &str = "a JSON object was expected";
 const WRONG_FIELD: &str = "a field has the wrong type, or comes twice";
 
-/// Reads a JSON object. serde alone would also fill a struct from a list.
+/// Reads a JSON object.
 pub(super) fn object<'a, T: Deserialize<'a>>(json: &'a str) -> Parsed<T> {
     if !json.trim_ascii_start().starts_with('{') {
         return Err(NO_OBJECT);
@@ -23,11 +23,6 @@ pub(super) fn object<'a, T: Deserialize<'a>>(json: &'a str) -> Parsed<T> {
         true => WRONG_FIELD,
         false => "it is not valid JSON",
     })
-}
-
-/// The JSON that a struct was read from, to be sent back. It must be an object, as for [`object`].
-pub(super) fn written_object(json: Option<&RawValue>) -> Parsed<&RawValue> {
-    json.filter(|json| json.get().starts_with('{')).ok_or(NO_OBJECT)
 }
 
 /// An event or an item whose `type` says which of its other fields it has.

@@ -3,11 +3,13 @@
 use serde::Deserialize;
 
 use super::parse::{self, Lenient, Text};
+use crate::codec::object::objects;
 use crate::error::{Error, ErrorKind, Result};
 use crate::message::Part;
 use crate::model::{Finish, Response};
 
 #[derive(Default, Deserialize)]
+#[serde(remote = "Self")]
 struct RejectionBody<'a> {
     #[serde(borrow)]
     error: FailedGeneration<'a>,
@@ -15,12 +17,14 @@ struct RejectionBody<'a> {
 
 /// Groq's report that the model's output failed its checks.
 #[derive(Default, Deserialize)]
-#[serde(default, bound(deserialize = "'de: 'a"))]
+#[serde(remote = "Self", default, bound(deserialize = "'de: 'a"))]
 struct FailedGeneration<'a> {
     code: Lenient<Text<'a>>,
     message: Text<'a>,
     failed_generation: Lenient<Text<'a>>,
 }
+
+objects!(RejectionBody<'a>, FailedGeneration<'a>);
 
 /// The response that `error` amounts to, or else the error.
 pub fn interpret(error: Error) -> Result<Response> {

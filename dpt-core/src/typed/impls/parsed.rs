@@ -25,7 +25,7 @@ macro_rules! parsed {
         scalar!($ty, $form, formatted($name, $expected, $order), |values| {
             let at = values.position();
             build::convert(values, String::build, |text| {
-                $parse(&text).map_err(|why| format!("expected {}: {why}", $expected))
+                $parse(&text).map_err(|why| unparsed($expected, &why))
             })
             .inspect(|value: &$ty| values.note_parsed(at, value))
         });
@@ -54,6 +54,11 @@ macro_rules! parsed {
     ($ty:ty, $name:expr, $expected:literal, $parse:expr) => {
         parsed!(@with $ty, Form::Parsed, None, $name, $expected, $parse);
     };
+}
+
+/// Some crates end their messages with a full stop, and dpt's go on after them.
+fn unparsed(expected: &str, why: &dyn std::fmt::Display) -> String {
+    format!("expected {expected}: {}", why.to_string().trim_end_matches('.'))
 }
 
 fn formatted(name: Name, expected: &str, order: Option<Order>) -> Shape {

@@ -136,7 +136,7 @@ impl AnthropicDecoder {
         deltas: Deltas<'_>,
     ) -> Parsed<()> {
         let r#type = block.r#type;
-        let written = (r#type != BlockType::Text).then(|| parse::written_object(written()));
+        let written = (r#type != BlockType::Text).then(|| written().ok_or(parse::NO_OBJECT));
         if r#type == BlockType::Text && replace(&mut self.has_text, true) {
             deltas.push(Delta::NewText);
         }

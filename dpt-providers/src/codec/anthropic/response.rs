@@ -5,10 +5,11 @@ use serde::de::IgnoredAny;
 use serde_json::Value;
 use serde_json::value::RawValue;
 
+use crate::codec::object::objects;
 use crate::codec::parse::{Count, Lenient, Tagged, Text};
 
 #[derive(Default, Deserialize)]
-#[serde(default, bound(deserialize = "'de: 'a"))]
+#[serde(remote = "Self", default, bound(deserialize = "'de: 'a"))]
 pub(super) struct ResponseMessage<'a> {
     pub model: Text<'a>,
     pub content: Option<Vec<ContentBlock<'a>>>,
@@ -20,6 +21,7 @@ pub(super) struct ResponseMessage<'a> {
 
 /// A message's blocks as they were written, since all but text go back so.
 #[derive(Default, Deserialize)]
+#[serde(remote = "Self")]
 pub(super) struct WrittenBlocks<'a> {
     #[serde(borrow)]
     pub content: Vec<&'a RawValue>,
@@ -27,7 +29,7 @@ pub(super) struct WrittenBlocks<'a> {
 
 /// The `Value`s are strings in the types of block that dpt knows, and anything in the others.
 #[derive(Default, Deserialize)]
-#[serde(default, bound(deserialize = "'de: 'a"))]
+#[serde(remote = "Self", default, bound(deserialize = "'de: 'a"))]
 pub(super) struct ContentBlock<'a> {
     pub r#type: BlockType,
     // `text`
@@ -56,6 +58,7 @@ pub(super) enum BlockType {
 }
 
 #[derive(Deserialize)]
+#[serde(remote = "Self")]
 pub(super) struct TextCitation {
     pub url: String,
     pub title: Option<String>,
@@ -63,6 +66,7 @@ pub(super) struct TextCitation {
 }
 
 #[derive(Default, Deserialize)]
+#[serde(remote = "Self")]
 pub(super) struct StopDetails {
     pub category: Option<String>,
     pub explanation: Option<String>,
@@ -70,7 +74,7 @@ pub(super) struct StopDetails {
 
 /// The cache's counts are not part of `input_tokens`.
 #[derive(Default, Deserialize)]
-#[serde(default)]
+#[serde(remote = "Self", default)]
 pub(super) struct MessageUsage {
     pub input_tokens: Count,
     pub cache_read_input_tokens: Count,
@@ -80,13 +84,13 @@ pub(super) struct MessageUsage {
 }
 
 #[derive(Default, Deserialize)]
-#[serde(default)]
+#[serde(remote = "Self", default)]
 pub(super) struct OutputTokensDetails {
     pub thinking_tokens: Count,
 }
 
 #[derive(Default, Deserialize)]
-#[serde(default, bound(deserialize = "'de: 'a"))]
+#[serde(remote = "Self", default, bound(deserialize = "'de: 'a"))]
 pub(super) struct MessageEvent<'a> {
     pub r#type: Option<MessageEventType>,
     // `message_start`
@@ -122,7 +126,7 @@ impl Tagged for MessageEvent<'_> {
 }
 
 #[derive(Default, Deserialize)]
-#[serde(default, bound(deserialize = "'de: 'a"))]
+#[serde(remote = "Self", default, bound(deserialize = "'de: 'a"))]
 pub(super) struct EventDelta<'a> {
     // In `content_block_delta`
     pub r#type: BlockDeltaType,
@@ -134,6 +138,11 @@ pub(super) struct EventDelta<'a> {
     // In `message_delta`
     pub stop_reason: Text<'a>,
     pub stop_details: Lenient<Option<Box<StopDetails>>>,
+}
+
+objects! {
+    ResponseMessage<'a>, WrittenBlocks<'a>, ContentBlock<'a>, TextCitation, StopDetails,
+    MessageUsage, OutputTokensDetails, MessageEvent<'a>, EventDelta<'a>,
 }
 
 #[derive(Default, PartialEq, Deserialize)]

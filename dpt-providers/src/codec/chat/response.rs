@@ -8,11 +8,12 @@ use serde::de::{IgnoredAny, SeqAccess, Visitor};
 use serde::{Deserialize, Deserializer};
 use serde_json::value::RawValue;
 
+use crate::codec::object::objects;
 use crate::codec::openai::{Annotation, Arguments, TokenUsage};
 use crate::codec::parse::{Count, Lenient, Tagged, Text};
 
 #[derive(Default, Deserialize)]
-#[serde(default, bound(deserialize = "'de: 'a"))]
+#[serde(remote = "Self", default, bound(deserialize = "'de: 'a"))]
 pub(super) struct Completion<'a> {
     /// `error` in Mistral's and vLLM's reports, which have no `error` field.
     pub object: Text<'a>,
@@ -24,13 +25,13 @@ pub(super) struct Completion<'a> {
 }
 
 #[derive(Default, Deserialize)]
-#[serde(default)]
+#[serde(remote = "Self", default)]
 pub(super) struct GroqExtension {
     pub usage: Option<Box<TokenUsage>>,
 }
 
 #[derive(Default, Deserialize)]
-#[serde(default, bound(deserialize = "'de: 'a"))]
+#[serde(remote = "Self", default, bound(deserialize = "'de: 'a"))]
 pub(super) struct Choice<'a> {
     pub index: Count,
     pub message: Option<Box<ChoiceMessage<'a>>>,
@@ -42,7 +43,7 @@ pub(super) struct Choice<'a> {
 
 /// The assistant's message, or the next pieces of it.
 #[derive(Default, Deserialize)]
-#[serde(default, bound(deserialize = "'de: 'a"))]
+#[serde(remote = "Self", default, bound(deserialize = "'de: 'a"))]
 pub(super) struct ChoiceMessage<'a> {
     pub content: TextOrChunks<'a>,
     pub refusal: Text<'a>,
@@ -60,7 +61,7 @@ pub(super) struct ChoiceMessage<'a> {
 
 /// A tool call or, in a stream, a piece of one.
 #[derive(Default, Deserialize)]
-#[serde(default, bound(deserialize = "'de: 'a"))]
+#[serde(remote = "Self", default, bound(deserialize = "'de: 'a"))]
 pub(super) struct CallFragment<'a> {
     pub index: Count,
     pub id: Lenient<Text<'a>>,
@@ -70,7 +71,7 @@ pub(super) struct CallFragment<'a> {
 }
 
 #[derive(Default, Deserialize)]
-#[serde(default, bound(deserialize = "'de: 'a"))]
+#[serde(remote = "Self", default, bound(deserialize = "'de: 'a"))]
 pub(super) struct FunctionFragment<'a> {
     pub name: Text<'a>,
     pub arguments: Arguments<'a>,
@@ -84,12 +85,17 @@ pub(super) struct TextOrChunks<'a> {
 }
 
 #[derive(Default, Deserialize)]
-#[serde(default, bound(deserialize = "'de: 'a"))]
+#[serde(remote = "Self", default, bound(deserialize = "'de: 'a"))]
 pub(super) struct ContentChunk<'a> {
     pub r#type: ChunkType,
     pub text: Text<'a>,
     pub thinking: TextOrChunks<'a>,
     pub refusal: Text<'a>,
+}
+
+objects! {
+    Completion<'a>, GroqExtension, Choice<'a>, ChoiceMessage<'a>, CallFragment<'a>,
+    FunctionFragment<'a>, ContentChunk<'a>,
 }
 
 #[derive(Default, PartialEq, Deserialize)]

@@ -3,10 +3,11 @@
 use serde::Deserialize;
 use serde_json::value::RawValue;
 
+use crate::codec::object::objects;
 use crate::codec::parse::{Count, Lenient, Text};
 
 #[derive(Default, Deserialize)]
-#[serde(default, rename_all = "camelCase", bound(deserialize = "'de: 'a"))]
+#[serde(remote = "Self", default, rename_all = "camelCase", bound(deserialize = "'de: 'a"))]
 pub(super) struct ConverseResponse<'a> {
     pub output: Option<ConverseOutput<'a>>,
     pub stop_reason: Text<'a>,
@@ -14,20 +15,20 @@ pub(super) struct ConverseResponse<'a> {
 }
 
 #[derive(Default, Deserialize)]
-#[serde(default, bound(deserialize = "'de: 'a"))]
+#[serde(remote = "Self", default, bound(deserialize = "'de: 'a"))]
 pub(super) struct ConverseOutput<'a> {
     pub message: Option<Message<'a>>,
 }
 
 #[derive(Default, Deserialize)]
-#[serde(default, bound(deserialize = "'de: 'a"))]
+#[serde(remote = "Self", default, bound(deserialize = "'de: 'a"))]
 pub(super) struct Message<'a> {
     pub content: Vec<ContentBlock<'a>>,
 }
 
 /// A union, so it has one key. That may be none of these.
 #[derive(Default, Deserialize)]
-#[serde(default, rename_all = "camelCase", bound(deserialize = "'de: 'a"))]
+#[serde(remote = "Self", default, rename_all = "camelCase", bound(deserialize = "'de: 'a"))]
 pub(super) struct ContentBlock<'a> {
     pub text: Text<'a>,
     pub tool_use: Option<ToolUseBlock<'a>>,
@@ -36,7 +37,7 @@ pub(super) struct ContentBlock<'a> {
 
 /// Also the start of one in a stream, which has no `input`.
 #[derive(Default, Deserialize)]
-#[serde(default, rename_all = "camelCase", bound(deserialize = "'de: 'a"))]
+#[serde(remote = "Self", default, rename_all = "camelCase", bound(deserialize = "'de: 'a"))]
 pub(super) struct ToolUseBlock<'a> {
     pub tool_use_id: Text<'a>,
     pub name: Text<'a>,
@@ -46,7 +47,7 @@ pub(super) struct ToolUseBlock<'a> {
 }
 
 #[derive(Default, Deserialize)]
-#[serde(default, rename_all = "camelCase", bound(deserialize = "'de: 'a"))]
+#[serde(remote = "Self", default, rename_all = "camelCase", bound(deserialize = "'de: 'a"))]
 pub(super) struct ReasoningContentBlock<'a> {
     pub reasoning_text: Option<Reasoning<'a>>,
     pub redacted_content: Text<'a>,
@@ -54,7 +55,7 @@ pub(super) struct ReasoningContentBlock<'a> {
 
 /// The reference's `ReasoningTextBlock`, and its `ReasoningContentBlockDelta`.
 #[derive(Default, Deserialize)]
-#[serde(default, rename_all = "camelCase", bound(deserialize = "'de: 'a"))]
+#[serde(remote = "Self", default, rename_all = "camelCase", bound(deserialize = "'de: 'a"))]
 pub(super) struct Reasoning<'a> {
     pub text: Text<'a>,
     pub signature: Text<'a>,
@@ -64,7 +65,7 @@ pub(super) struct Reasoning<'a> {
 
 /// The cache's counts are not part of `inputTokens`.
 #[derive(Default, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
+#[serde(remote = "Self", default, rename_all = "camelCase")]
 pub(super) struct TokenUsage {
     pub input_tokens: Count,
     pub output_tokens: Count,
@@ -74,7 +75,7 @@ pub(super) struct TokenUsage {
 
 /// A union, whose one key is the frame's `:event-type`.
 #[derive(Default, Deserialize)]
-#[serde(default, rename_all = "camelCase", bound(deserialize = "'de: 'a"))]
+#[serde(remote = "Self", default, rename_all = "camelCase", bound(deserialize = "'de: 'a"))]
 pub(super) struct ConverseStreamOutput<'a> {
     pub content_block_start: Option<Box<ContentBlockStartEvent<'a>>>,
     pub content_block_delta: Option<ContentBlockDeltaEvent<'a>>,
@@ -83,21 +84,21 @@ pub(super) struct ConverseStreamOutput<'a> {
 }
 
 #[derive(Default, Deserialize)]
-#[serde(default, rename_all = "camelCase", bound(deserialize = "'de: 'a"))]
+#[serde(remote = "Self", default, rename_all = "camelCase", bound(deserialize = "'de: 'a"))]
 pub(super) struct ContentBlockStartEvent<'a> {
     pub content_block_index: Count,
     pub start: ContentBlock<'a>,
 }
 
 #[derive(Default, Deserialize)]
-#[serde(default, rename_all = "camelCase", bound(deserialize = "'de: 'a"))]
+#[serde(remote = "Self", default, rename_all = "camelCase", bound(deserialize = "'de: 'a"))]
 pub(super) struct ContentBlockDeltaEvent<'a> {
     pub content_block_index: Count,
     pub delta: ContentBlockDelta<'a>,
 }
 
 #[derive(Default, Deserialize)]
-#[serde(default, rename_all = "camelCase", bound(deserialize = "'de: 'a"))]
+#[serde(remote = "Self", default, rename_all = "camelCase", bound(deserialize = "'de: 'a"))]
 pub(super) struct ContentBlockDelta<'a> {
     pub text: Text<'a>,
     pub tool_use: Option<ToolUseBlockDelta<'a>>,
@@ -105,20 +106,27 @@ pub(super) struct ContentBlockDelta<'a> {
 }
 
 #[derive(Default, Deserialize)]
-#[serde(default, bound(deserialize = "'de: 'a"))]
+#[serde(remote = "Self", default, bound(deserialize = "'de: 'a"))]
 pub(super) struct ToolUseBlockDelta<'a> {
     /// A piece of JSON text.
     pub input: Text<'a>,
 }
 
 #[derive(Default, Deserialize)]
-#[serde(default, rename_all = "camelCase", bound(deserialize = "'de: 'a"))]
+#[serde(remote = "Self", default, rename_all = "camelCase", bound(deserialize = "'de: 'a"))]
 pub(super) struct MessageStopEvent<'a> {
     pub stop_reason: Text<'a>,
 }
 
 #[derive(Default, Deserialize)]
-#[serde(default)]
+#[serde(remote = "Self", default)]
 pub(super) struct MetadataEvent {
     pub usage: Lenient<TokenUsage>,
+}
+
+objects! {
+    ConverseResponse<'a>, ConverseOutput<'a>, Message<'a>, ContentBlock<'a>, ToolUseBlock<'a>,
+    ReasoningContentBlock<'a>, Reasoning<'a>, TokenUsage, ConverseStreamOutput<'a>,
+    ContentBlockStartEvent<'a>, ContentBlockDeltaEvent<'a>, ContentBlockDelta<'a>,
+    ToolUseBlockDelta<'a>, MessageStopEvent<'a>, MetadataEvent,
 }

@@ -40,7 +40,7 @@ impl PartsBuilder {
         written: impl Fn() -> Option<&'a RawValue>,
         deltas: Deltas<'_>,
     ) -> Parsed<()> {
-        let json = || parse::written_object(written());
+        let json = || written().ok_or(parse::NO_OBJECT);
         let (is_signed, is_call) = (part.thought_signature.is_some(), part.function_call.is_some());
         let is_opaque = part.text.is_none() && !is_call && has_data(json()?);
         let is_verbatim = is_signed || is_opaque || is_call;

@@ -4,10 +4,11 @@ use serde::Deserialize;
 use serde::de::IgnoredAny;
 use serde_json::value::RawValue;
 
+use crate::codec::object::objects;
 use crate::codec::parse::{Count, Lenient, Text};
 
 #[derive(Default, Deserialize)]
-#[serde(default, rename_all = "camelCase", bound(deserialize = "'de: 'a"))]
+#[serde(remote = "Self", default, rename_all = "camelCase", bound(deserialize = "'de: 'a"))]
 pub(super) struct GenerateContentResponse<'a> {
     pub candidates: Option<Vec<Candidate<'a>>>,
     pub prompt_feedback: Option<Box<PromptFeedback>>,
@@ -17,7 +18,7 @@ pub(super) struct GenerateContentResponse<'a> {
 }
 
 #[derive(Default, Deserialize)]
-#[serde(default, rename_all = "camelCase", bound(deserialize = "'de: 'a"))]
+#[serde(remote = "Self", default, rename_all = "camelCase", bound(deserialize = "'de: 'a"))]
 pub(super) struct Candidate<'a> {
     pub index: Count,
     pub content: Option<CandidateContent<'a>>,
@@ -29,7 +30,7 @@ pub(super) struct Candidate<'a> {
 }
 
 #[derive(Default, Deserialize)]
-#[serde(default, bound(deserialize = "'de: 'a"))]
+#[serde(remote = "Self", default, bound(deserialize = "'de: 'a"))]
 pub(super) struct CandidateContent<'a> {
     pub parts: Option<Vec<CandidatePart<'a>>>,
 }
@@ -37,25 +38,29 @@ pub(super) struct CandidateContent<'a> {
 /// The parts of the candidate at `position` as they were written, since a signed one goes back so.
 pub(super) fn written_parts(json: &str, position: usize) -> Option<Vec<&RawValue>> {
     #[derive(Deserialize)]
-    struct Response<Part> {
-        candidates: Vec<Candidate<Part>>,
+    #[serde(remote = "Self", bound(deserialize = "'de: 'a"))]
+    struct Response<'a> {
+        candidates: Vec<Candidate<'a>>,
     }
     #[derive(Deserialize)]
-    struct Candidate<Part> {
-        content: Option<Content<Part>>,
+    #[serde(remote = "Self", bound(deserialize = "'de: 'a"))]
+    struct Candidate<'a> {
+        content: Option<Content<'a>>,
     }
     #[derive(Deserialize)]
-    struct Content<Part> {
-        parts: Option<Vec<Part>>,
+    #[serde(remote = "Self", bound(deserialize = "'de: 'a"))]
+    struct Content<'a> {
+        parts: Option<Vec<&'a RawValue>>,
     }
+    objects!(Response<'a>, Candidate<'a>, Content<'a>);
 
-    let response: Response<_> = serde_json::from_str(json).ok()?;
+    let response: Response<'_> = serde_json::from_str(json).ok()?;
     response.candidates.into_iter().nth(position)?.content?.parts
 }
 
 /// One with neither `text` nor `functionCall` is the work of a built-in tool, or something newer.
 #[derive(Default, Deserialize)]
-#[serde(default, rename_all = "camelCase", bound(deserialize = "'de: 'a"))]
+#[serde(remote = "Self", default, rename_all = "camelCase", bound(deserialize = "'de: 'a"))]
 pub(super) struct CandidatePart<'a> {
     pub text: Option<Text<'a>>,
     pub thought: Option<bool>,
@@ -64,7 +69,7 @@ pub(super) struct CandidatePart<'a> {
 }
 
 #[derive(Default, Deserialize)]
-#[serde(default, bound(deserialize = "'de: 'a"))]
+#[serde(remote = "Self", default, bound(deserialize = "'de: 'a"))]
 pub(super) struct FunctionCall<'a> {
     pub id: Text<'a>,
     pub name: Text<'a>,
@@ -72,7 +77,7 @@ pub(super) struct FunctionCall<'a> {
 }
 
 #[derive(Deserialize)]
-#[serde(rename_all = "camelCase")]
+#[serde(remote = "Self", rename_all = "camelCase")]
 pub(super) struct PromptFeedback {
     pub block_reason: Option<String>,
     pub block_reason_message: Option<String>,
@@ -80,7 +85,7 @@ pub(super) struct PromptFeedback {
 
 /// Thoughts are not part of the candidates' count, nor tools' prompts of the prompt's.
 #[derive(Default, Deserialize)]
-#[serde(default)]
+#[serde(remote = "Self", default)]
 pub(super) struct UsageMetadata {
     #[serde(rename = "promptTokenCount")]
     pub prompt: Count,
@@ -95,31 +100,39 @@ pub(super) struct UsageMetadata {
 }
 
 #[derive(Default, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
+#[serde(remote = "Self", default, rename_all = "camelCase")]
 pub(super) struct GroundingMetadata {
     pub grounding_chunks: Vec<GroundingChunk>,
 }
 
 #[derive(Deserialize)]
+#[serde(remote = "Self")]
 pub(super) struct GroundingChunk {
     pub web: Option<WebPage>,
 }
 
 #[derive(Deserialize)]
+#[serde(remote = "Self")]
 pub(super) struct WebPage {
     pub uri: Option<String>,
     pub title: Option<String>,
 }
 
 #[derive(Default, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
+#[serde(remote = "Self", default, rename_all = "camelCase")]
 pub(super) struct UrlContextMetadata {
     pub url_metadata: Vec<UrlMetadata>,
 }
 
 #[derive(Deserialize)]
-#[serde(rename_all = "camelCase")]
+#[serde(remote = "Self", rename_all = "camelCase")]
 pub(super) struct UrlMetadata {
     pub retrieved_url: Option<String>,
     pub url_retrieval_status: Option<String>,
+}
+
+objects! {
+    GenerateContentResponse<'a>, Candidate<'a>, CandidateContent<'a>, CandidatePart<'a>,
+    FunctionCall<'a>, PromptFeedback, UsageMetadata, GroundingMetadata, GroundingChunk, WebPage,
+    UrlContextMetadata, UrlMetadata,
 }

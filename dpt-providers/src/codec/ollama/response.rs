@@ -3,11 +3,12 @@
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 
+use crate::codec::object::objects;
 use crate::codec::openai::Arguments;
 use crate::codec::parse::{Count, Text};
 
 #[derive(Default, Deserialize)]
-#[serde(default, bound(deserialize = "'de: 'a"))]
+#[serde(remote = "Self", default, bound(deserialize = "'de: 'a"))]
 pub(super) struct ChatResponse<'a> {
     pub model: Text<'a>,
     pub message: Option<ResponseMessage<'a>>,
@@ -20,7 +21,7 @@ pub(super) struct ChatResponse<'a> {
 }
 
 #[derive(Default, Deserialize)]
-#[serde(default, bound(deserialize = "'de: 'a"))]
+#[serde(remote = "Self", default, bound(deserialize = "'de: 'a"))]
 pub(super) struct ResponseMessage<'a> {
     pub content: Text<'a>,
     pub thinking: Text<'a>,
@@ -29,15 +30,17 @@ pub(super) struct ResponseMessage<'a> {
 }
 
 #[derive(Default, Deserialize)]
-#[serde(default, bound(deserialize = "'de: 'a"))]
+#[serde(remote = "Self", default, bound(deserialize = "'de: 'a"))]
 pub(super) struct ResponseCall<'a> {
     pub id: Text<'a>,
     pub function: ResponseFunction<'a>,
 }
 
 #[derive(Default, Deserialize)]
-#[serde(default, bound(deserialize = "'de: 'a"))]
+#[serde(remote = "Self", default, bound(deserialize = "'de: 'a"))]
 pub(super) struct ResponseFunction<'a> {
     pub name: Text<'a>,
     pub arguments: Arguments<'a>,
 }
+
+objects!(ChatResponse<'a>, ResponseMessage<'a>, ResponseCall<'a>, ResponseFunction<'a>);

@@ -5,11 +5,12 @@ use serde::de::IgnoredAny;
 use serde_json::Value;
 use serde_json::value::RawValue;
 
+use crate::codec::object::objects;
 use crate::codec::openai::{Annotation, Arguments, TokenUsage};
 use crate::codec::parse::{Count, Lenient, Tagged, Text};
 
 #[derive(Default, Deserialize)]
-#[serde(default, bound(deserialize = "'de: 'a"))]
+#[serde(remote = "Self", default, bound(deserialize = "'de: 'a"))]
 pub(super) struct ResponseObject<'a> {
     pub model: Text<'a>,
     pub status: Text<'a>,
@@ -21,13 +22,13 @@ pub(super) struct ResponseObject<'a> {
 }
 
 #[derive(Default, Deserialize)]
-#[serde(default, bound(deserialize = "'de: 'a"))]
+#[serde(remote = "Self", default, bound(deserialize = "'de: 'a"))]
 pub(super) struct IncompleteDetails<'a> {
     pub reason: Text<'a>,
 }
 
 #[derive(Default, Deserialize)]
-#[serde(default, bound(deserialize = "'de: 'a"))]
+#[serde(remote = "Self", default, bound(deserialize = "'de: 'a"))]
 pub(super) struct OutputItem<'a> {
     pub r#type: ItemType,
     // `message` and `reasoning`
@@ -62,7 +63,7 @@ impl Tagged for OutputItem<'_> {
 
 /// The `Value`s are strings in the types of part that dpt knows, and anything in the others.
 #[derive(Default, Deserialize)]
-#[serde(default)]
+#[serde(remote = "Self", default)]
 pub(super) struct OutputPart {
     pub r#type: PartType,
     pub text: Value,
@@ -85,7 +86,7 @@ pub(super) enum PartType {
 }
 
 #[derive(Default, Deserialize)]
-#[serde(default, bound(deserialize = "'de: 'a"))]
+#[serde(remote = "Self", default, bound(deserialize = "'de: 'a"))]
 pub(super) struct ResponseEvent<'a> {
     pub r#type: Option<ResponseEventType>,
     pub output_index: Count,
@@ -101,6 +102,8 @@ pub(super) struct ResponseEvent<'a> {
     // An error without a `type`
     pub error: Option<IgnoredAny>,
 }
+
+objects!(ResponseObject<'a>, IncompleteDetails<'a>, OutputItem<'a>, OutputPart, ResponseEvent<'a>);
 
 #[derive(Default, PartialEq, Deserialize)]
 pub(super) enum ResponseEventType {

@@ -6,6 +6,7 @@ use serde_json::value::RawValue;
 
 use super::client::{BatchClient, to_json};
 use super::vendor::{BatchVendor, Listed, Page};
+use crate::codec::object::objects;
 use crate::error::Result;
 use crate::model::batch::{BatchRequest, Capacity, EndReason, Ended, ItemResult, Staged};
 
@@ -23,19 +24,21 @@ struct Input<'a> {
 }
 
 #[derive(Deserialize)]
+#[serde(remote = "Self")]
 struct Listing {
     data: Vec<Batch>,
     has_more: Option<bool>,
 }
 
 #[derive(Deserialize)]
+#[serde(remote = "Self")]
 struct Batch {
     id: String,
     request_counts: Option<RequestCounts>,
 }
 
 #[derive(Deserialize, Default)]
-#[serde(default)]
+#[serde(remote = "Self", default)]
 struct RequestCounts {
     processing: u64,
     succeeded: u64,
@@ -45,11 +48,13 @@ struct RequestCounts {
 }
 
 #[derive(Deserialize)]
+#[serde(remote = "Self")]
 struct Status {
     processing_status: String,
 }
 
 #[derive(Deserialize)]
+#[serde(remote = "Self")]
 struct Output<'a> {
     custom_id: String,
     #[serde(borrow)]
@@ -57,6 +62,7 @@ struct Output<'a> {
 }
 
 #[derive(Deserialize)]
+#[serde(remote = "Self")]
 struct OutputResult<'a> {
     r#type: String,
     #[serde(borrow)]
@@ -65,6 +71,8 @@ struct OutputResult<'a> {
     #[serde(borrow)]
     error: Option<&'a RawValue>,
 }
+
+objects!(Listing, Batch, RequestCounts, Status, Output<'a>, OutputResult<'a>);
 
 impl BatchVendor for Anthropic {
     const CAPACITY: Capacity = Capacity { requests: 100_000, bytes: 256_000_000 };

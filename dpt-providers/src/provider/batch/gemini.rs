@@ -8,6 +8,7 @@ use serde_json::value::RawValue;
 
 use super::client::{BatchClient, to_json, write_lines};
 use super::vendor::{BatchVendor, Listed, Page};
+use crate::codec::object::objects;
 use crate::error::Result;
 use crate::model::Request;
 use crate::model::batch::{BatchRequest, Capacity, EndReason, Ended, ItemResult, Staged};
@@ -57,31 +58,34 @@ struct Key {
 }
 
 #[derive(Deserialize)]
+#[serde(remote = "Self")]
 struct Uploaded {
     file: Resource,
 }
 
 /// A file, or the operation that stands for a batch.
 #[derive(Deserialize)]
+#[serde(remote = "Self")]
 struct Resource {
     name: String,
     metadata: Option<Label>,
 }
 
 #[derive(Deserialize)]
-#[serde(rename_all = "camelCase")]
+#[serde(remote = "Self", rename_all = "camelCase")]
 struct Label {
     display_name: Option<String>,
 }
 
 #[derive(Deserialize)]
-#[serde(rename_all = "camelCase")]
+#[serde(remote = "Self", rename_all = "camelCase")]
 struct Listing {
     operations: Option<Vec<Resource>>,
     next_page_token: Option<String>,
 }
 
 #[derive(Deserialize)]
+#[serde(remote = "Self")]
 struct Operation<'a> {
     #[serde(borrow)]
     metadata: Option<Batch<'a>>,
@@ -93,6 +97,7 @@ struct Operation<'a> {
 }
 
 #[derive(Deserialize, Default)]
+#[serde(remote = "Self")]
 struct Batch<'a> {
     state: Option<String>,
     #[serde(borrow)]
@@ -100,7 +105,7 @@ struct Batch<'a> {
 }
 
 #[derive(Deserialize, Default)]
-#[serde(rename_all = "camelCase")]
+#[serde(remote = "Self", rename_all = "camelCase")]
 struct BatchOutput<'a> {
     responses_file: Option<String>,
     #[serde(borrow)]
@@ -108,7 +113,7 @@ struct BatchOutput<'a> {
 }
 
 #[derive(Deserialize)]
-#[serde(rename_all = "camelCase")]
+#[serde(remote = "Self", rename_all = "camelCase")]
 struct InlinedResponses<'a> {
     /// Each is an [`Output`], read by itself so that a bad one does not spoil the rest.
     #[serde(borrow, default)]
@@ -117,6 +122,7 @@ struct InlinedResponses<'a> {
 
 /// A result. Its key is in `metadata` if it is inline.
 #[derive(Deserialize)]
+#[serde(remote = "Self")]
 struct Output<'a> {
     key: Option<String>,
     metadata: Option<Key>,
@@ -127,8 +133,14 @@ struct Output<'a> {
 }
 
 #[derive(Deserialize)]
+#[serde(remote = "Self")]
 struct ErrorCode {
     code: u64,
+}
+
+objects! {
+    Uploaded, Resource, Label, Listing, Operation<'a>, Batch<'a>, BatchOutput<'a>,
+    InlinedResponses<'a>, Output<'a>, ErrorCode,
 }
 
 impl BatchVendor for Gemini {

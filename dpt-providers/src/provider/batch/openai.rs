@@ -8,6 +8,7 @@ use serde_json::value::RawValue;
 use super::client::{BatchClient, to_json, write_lines};
 use super::vendor::{BatchVendor, Listed, Page};
 use crate::codec::Wire;
+use crate::codec::object::objects;
 use crate::error::{Error, Result};
 use crate::model::batch::{BatchRequest, Capacity, EndReason, Ended, ItemResult, Staged};
 
@@ -36,18 +37,21 @@ struct Metadata {
 
 /// A file or a batch.
 #[derive(Deserialize)]
+#[serde(remote = "Self")]
 struct Object {
     id: String,
     metadata: Option<Metadata>,
 }
 
 #[derive(Deserialize)]
+#[serde(remote = "Self")]
 struct Listing {
     data: Vec<Object>,
     has_more: Option<bool>,
 }
 
 #[derive(Deserialize)]
+#[serde(remote = "Self")]
 struct Batch {
     status: String,
     output_file_id: Option<String>,
@@ -56,11 +60,13 @@ struct Batch {
 }
 
 #[derive(Deserialize)]
+#[serde(remote = "Self")]
 struct Errors {
     data: Option<Vec<Box<RawValue>>>,
 }
 
 #[derive(Deserialize)]
+#[serde(remote = "Self")]
 struct Output<'a> {
     custom_id: String,
     #[serde(borrow)]
@@ -70,6 +76,7 @@ struct Output<'a> {
 }
 
 #[derive(Deserialize)]
+#[serde(remote = "Self")]
 struct OutputResponse<'a> {
     status_code: u16,
     request_id: Option<String>,
@@ -78,9 +85,12 @@ struct OutputResponse<'a> {
 }
 
 #[derive(Deserialize)]
+#[serde(remote = "Self")]
 struct ErrorCode {
     code: String,
 }
+
+objects!(Object, Listing, Batch, Errors, Output<'a>, OutputResponse<'a>, ErrorCode);
 
 impl BatchVendor for OpenAi {
     const CAPACITY: Capacity = Capacity { requests: 50_000, bytes: 200_000_000 };

@@ -4,6 +4,7 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use crate::Result;
+use crate::codec::object::objects;
 use crate::error::Remedy;
 use crate::model::Request;
 use crate::provider::endpoint::ollama_api;
@@ -11,7 +12,7 @@ use crate::provider::http::HttpModel;
 
 /// The answer to `POST /api/show`.
 #[derive(Default, Deserialize)]
-#[serde(default)]
+#[serde(remote = "Self", default)]
 pub(super) struct ModelInfo {
     capabilities: Option<Vec<String>>,
     model_info: Value,
@@ -35,12 +36,13 @@ pub(super) async fn show(http: &HttpModel, request: &Request) -> Result<ModelInf
 
 /// The answer to `GET /api/ps`.
 #[derive(Deserialize)]
+#[serde(remote = "Self")]
 struct Running {
     models: Vec<LoadedModel>,
 }
 
 #[derive(Default, Deserialize)]
-#[serde(default)]
+#[serde(remote = "Self", default)]
 struct LoadedModel {
     name: String,
     context_length: u32,
@@ -57,9 +59,12 @@ pub(super) async fn loaded_window(http: &HttpModel, request: &Request) -> Option
 
 /// The answer to `GET /api/version`.
 #[derive(Deserialize)]
+#[serde(remote = "Self")]
 struct Version {
     version: String,
 }
+
+objects!(ModelInfo, Running, LoadedModel, Version);
 
 /// The server's version, if it is one that ignores `truncate`.
 pub(super) async fn version_that_cuts(
