@@ -1,20 +1,21 @@
 //! Finds where quotes occur in what the user and the tools supplied.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 use std::ops::Range;
 
-use aho_corasick::{AhoCorasick, AhoCorasickKind};
-
 use super::folded::Folded;
+use super::gram_index::GramIndex;
 use super::matching::{match_at, splits_word};
 use super::{Conversation, Source};
 
-/// How many occurrences of one quote are kept.
+/// How many occurrences of one spelling of a quote are kept.
 const MAX_OCCURRENCES: usize = 65_536;
 
 /// The sources, folded, and the places of the quotes that have been looked for.
 pub(super) struct Corpus {
     pub texts: Vec<SourceText>,
+    /// The search keys of the texts, one after another.
+    keys: GramIndex,
     occurrences: HashMap<String, Vec<Occurrence>>,
 }
 
@@ -22,6 +23,8 @@ pub(super) struct SourceText {
     pub source: Source,
     pub folded: Folded,
     key: Folded,
+    /// Where its key starts in [`Corpus::keys`].
+    key_start: usize,
 }
 
 /// A place where a quote stands, and splits no word.
@@ -35,67 +38,66 @@ pub(super) struct Occurrence {
 
 impl Corpus {
     pub fn new(messages: &dyn Conversation) -> Self {
-        let texts = messages.sources().into_iter().filter_map(|source| {
-            let folded = Folded::of_source(messages.text(source)?);
-            Some(SourceText { source, key: Folded::search_key(&folded.text), folded })
-        });
-        Self { texts: texts.collect(), occurrences: HashMap::new() }
+        let (mut texts, mut keys) = (Vec::new(), Vec::new());
+        for source in messages.sources() {
+            let Some(text) = messages.text(source) else { continue };
+            let folded = Folded::of_source(text);
+            let (key, key_start) = (Folded::search_key(&folded.text), keys.len());
+            keys.extend_from_slice(key.text.as_bytes());
+            texts.push(SourceText { source, folded, key, key_start });
+        }
+        Self { texts, keys: GramIndex::new(keys), occurrences: HashMap::new() }
     }
 
-    /// The verbatim ones come first, so that `May` is not placed at an earlier `may`. Within each
-    /// kind they are in the order of the sources.
+    /// Where a quote that has been searched for stands. The verbatim places come first, so that
+    /// `May` is not placed at an earlier `may`. Within each kind they are in the order of the sources.
     pub fn occurrences(&self, quote: &str) -> &[Occurrence] {
         self.occurrences.get(quote).map_or(&[], Vec::as_slice)
     }
 
-    /// Looks for all the quotes that are new, in one pass over the sources.
-    pub fn search<'q>(
-        &mut self,
-        quotes: impl Iterator<Item = &'q str>,
-        messages: &dyn Conversation,
-    ) {
-        let quotes: HashSet<_> = quotes.filter(|it| !self.occurrences.contains_key(*it)).collect();
-        let quotes = Vec::from_iter(quotes);
-        // Each needle has the index of its quote.
-        let (mut needles, mut keys) = (Vec::new(), Vec::new());
-        for (index, quote) in quotes.iter().enumerate() {
-            for needle in spellings(quote) {
-                let key = Folded::search_key(&needle).text;
-                if !key.is_empty() {
-                    needles.push((index, needle));
-                    keys.push(key);
-                }
+    /// Looks for a quote, by its [`spellings`], unless that has been done.
+    pub fn search(&mut self, quote: &str, spellings: &[String], messages: &dyn Conversation) {
+        if self.occurrences.contains_key(quote) {
+            return;
+        }
+        let mut found = Vec::new();
+        for needle in spellings {
+            let key = Folded::search_key(needle).text;
+            if !key.is_empty() {
+                let candidates = self.keys.find(key.as_bytes()).map(|at| at..at + key.len());
+                let matches = candidates.filter_map(|at| self.confirm(at, needle, quote, messages));
+                found.extend(matches.take(MAX_OCCURRENCES));
             }
         }
-        // A DFA would take a kilobyte for each byte of the quotes. Building fails only past gigabytes.
-        let searcher =
-            AhoCorasick::builder().kind(Some(AhoCorasickKind::ContiguousNFA)).build(&keys);
-        let Some(searcher) = searcher.ok().filter(|_| !keys.is_empty()) else { return };
+        found.sort_unstable_by_key(|it| (!it.is_verbatim, it.text, it.span.start, it.span.end));
+        self.occurrences.insert(quote.to_owned(), found);
+    }
 
-        let mut found: Vec<Vec<Occurrence>> = quotes.iter().map(|_| Vec::new()).collect();
-        for (text, SourceText { source, folded, key }) in self.texts.iter().enumerate() {
-            let original = messages.text(*source).unwrap_or_default();
-            for candidate in searcher.find_overlapping_iter(&key.text) {
-                let (index, needle) = &needles[candidate.pattern().as_usize()];
-                if found[*index].len() == MAX_OCCURRENCES {
-                    continue;
-                }
-                let start = key.unfold(candidate.range(), &folded.text).start;
-                if !splits_word(&folded.text, start)
-                    && let Some(end) = match_at(&folded.text, start, needle)
-                    && !splits_word(&folded.text, end)
-                {
-                    let written = &original[folded.unfold(start..end, original)];
-                    let is_verbatim =
-                        written.split_whitespace().eq(quotes[*index].split_whitespace());
-                    found[*index].push(Occurrence { text, span: start..end, is_verbatim });
-                }
-            }
+    /// The occurrence of `needle`, a spelling of `quote`, if it stands where its key does in `keys`.
+    fn confirm(
+        &self,
+        in_keys: Range<usize>,
+        needle: &str,
+        quote: &str,
+        messages: &dyn Conversation,
+    ) -> Option<Occurrence> {
+        let text = self.texts.partition_point(|text| text.key_start <= in_keys.start) - 1;
+        let SourceText { source, folded, key, key_start } = &self.texts[text];
+        let in_key = in_keys.start - key_start..in_keys.end - key_start;
+        // It may run on into the key of the next text.
+        key.text.get(in_key.clone())?;
+        let start = key.unfold(in_key, &folded.text).start;
+        if splits_word(&folded.text, start) {
+            return None;
         }
-        for (quote, mut occurrences) in quotes.into_iter().zip(found) {
-            occurrences.sort_by_key(|occurrence| !occurrence.is_verbatim);
-            self.occurrences.insert(quote.to_owned(), occurrences);
+        let end = match_at(&folded.text, start, needle)?;
+        if splits_word(&folded.text, end) {
+            return None;
         }
+        let original = messages.text(*source)?;
+        let written = &original[folded.unfold(start..end, original)];
+        let is_verbatim = written.split_whitespace().eq(quote.split_whitespace());
+        Some(Occurrence { text, span: start..end, is_verbatim })
     }
 }
 

@@ -4,7 +4,7 @@
 //!
 //! 1. `leaves` lists what the quote has to state, which is the number 234.
 //! 2. `folded` takes the differences of case and form out of both texts.
-//! 3. `corpus` finds the candidates for all the answer's quotes in one pass, and keeps those where
+//! 3. `corpus` looks the quote up in a `gram_index` of the sources, and keeps the places where
 //!    `matching` finds the quote on word boundaries.
 //! 4. `sources` tries them in turn. `support` reads each with the text around it, through `figures`
 //!    and `dates`. Here the quote has only a part of the number 1,234.00, so it is refused.
@@ -15,6 +15,7 @@ mod corpus;
 mod dates;
 mod figures;
 mod folded;
+mod gram_index;
 mod leaves;
 mod matching;
 mod placed;

@@ -106,12 +106,8 @@ impl<'a> Sources<'a> {
         let corpus = corpus.get_or_insert_with(|| Corpus::new(self.messages));
         if quotes.columns.is_empty() {
             find_columns(cells, 0, (0, self.is_streamed_item), &mut quotes.columns);
-            let texts = quotes.columns.keys().filter_map(|&at| match cells.get(at) {
-                Some(&Cell::Text(quote)) => Some(quote),
-                _ => None,
-            });
-            corpus.search(texts, self.messages);
         }
+        corpus.search(quote, &spellings, self.messages);
 
         // Quotes that differ only in white space, as at the end of a line, share their occurrences.
         let words = || Vec::from_iter(quote.split_whitespace()).join(" ");
