@@ -3,6 +3,7 @@
 use std::ops::Add;
 use std::sync::{Arc, Mutex};
 
+use dpt_core::contract::Contract;
 use dpt_core::sync::lock;
 use dpt_providers::{Error, ErrorKind, Limits, Result, Usage};
 
@@ -52,8 +53,8 @@ impl InnerAsks {
 /// An ask's limits, and what counts against them.
 #[derive(Clone)]
 pub(crate) struct Allowance {
-    /// The name of the ask's schema.
-    pub name: String,
+    /// What is asked for, to name in an error. A schema function outside any run has none.
+    pub contract: Option<Arc<Contract>>,
     pub limits: Limits,
     /// The ask's own spending, which stands still while its tools and hooks run.
     pub own: Spent,
@@ -68,7 +69,7 @@ impl Allowance {
     pub fn for_function(outer: Option<Arc<Self>>, job_meter: Option<JobMeter>) -> Arc<Self> {
         let inner = Arc::new(Mutex::new(InnerAsks::new(job_meter)));
         let (limits, own) = (Limits::default(), Spent::default());
-        Arc::new(Self { name: String::new(), limits, own, inner, outer })
+        Arc::new(Self { contract: None, limits, own, inner, outer })
     }
 
     /// This allowance, and then those around it.
@@ -125,7 +126,7 @@ impl Allowance {
 
     /// `requests` counts those that are still to be sent too.
     fn check_total(&self, total: Spent, requests: u64, verb: &str) -> Result<()> {
-        let (Self { name, limits, .. }, Spent { usage, tokens, cost, tool_calls, .. }) =
+        let (Self { contract, limits, .. }, Spent { usage, tokens, cost, tool_calls, .. }) =
             (self, total);
         let is_estimate = tokens > usage.total_tokens();
         let basis =
@@ -142,6 +143,7 @@ impl Allowance {
         } else {
             return Ok(());
         };
+        let name = contract.as_ref().map_or("", |contract| &contract.name);
         let message = format!(
             "the ask for `{name}` {verb} its limit of {reached}; raise it with `Limits::{setter}`"
         );

@@ -32,7 +32,7 @@ pub trait ResponseSchema: 'static {
     fn needs(_needs: &mut Needs) {}
 
     #[doc(hidden)]
-    fn finish(input: Self::Input, context: &Context) -> CallResult<Self::Output>;
+    fn finish(input: Self::Input, context: impl FnOnce() -> Context) -> CallResult<Self::Output>;
 }
 
 #[diagnostic::do_not_recommend]
@@ -42,7 +42,7 @@ impl<T: Typed + Send> ResponseSchema for T {
 
     const OPTIONS: Options = <T as Typed>::OPTIONS;
 
-    fn finish(input: T, _: &Context) -> CallResult<T> {
+    fn finish(input: T, _: impl FnOnce() -> Context) -> CallResult<T> {
         CallResult::Ready(Ok(input))
     }
 }

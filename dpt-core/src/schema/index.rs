@@ -8,7 +8,7 @@ use std::sync::OnceLock;
 use serde_json::Value;
 
 use super::names::{Match, NameIndex, Names};
-use super::shape::{Kind, ShapeId, Shapes, Tagging};
+use super::shape::{Kind, ShapeId, Shapes, Struct, Tagging};
 
 /// The types of JSON.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -115,11 +115,16 @@ impl Shapes {
         top.any || top.map
     }
 
-    /// The field of the struct `id` that a key names. Keys mostly come in order, so the field at
+    /// The field of `of`, the struct `id`, that a key names. Keys mostly come in order, so the field at
     /// `likely` is looked at first.
     #[inline]
-    pub(crate) fn field_named(&self, id: ShapeId, key: &str, likely: usize) -> Option<Match> {
-        let Kind::Struct(of) = &self[id].kind else { return None };
+    pub(crate) fn field_named(
+        &self,
+        id: ShapeId,
+        of: &Struct,
+        key: &str,
+        likely: usize,
+    ) -> Option<Match> {
         match of.fields.get(likely) {
             Some(field) if field.name == key && !field.flatten => Some(Match::Exact(likely)),
             _ => self.parts(id).names.find(key),

@@ -131,7 +131,8 @@ fn response_schema(function: &Function<'_>, is_valid: bool) -> TokenStream {
 
             #needs
 
-            fn finish(__input: __Input, __context: &__dpt::Context) -> __dpt::CallResult<Self::Output> {
+            fn finish(__input: __Input, __context: impl ::core::ops::FnOnce() -> __dpt::Context) -> __dpt::CallResult<Self::Output> {
+                let __context = &__context();
                 #finish
             }
         }

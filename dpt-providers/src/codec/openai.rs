@@ -6,7 +6,7 @@ use serde::de::Error;
 use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::value::RawValue;
 
-use super::parse::{Count, Lenient, Text};
+use super::parse::{Count, Counts, Lenient, Text};
 use crate::codec::object::objects;
 use crate::model::{Citation, WireSchema};
 use crate::usage::Usage;
@@ -72,13 +72,13 @@ impl<'de: 'a, 'a> Deserialize<'de> for Arguments<'a> {
 #[serde(remote = "Self", default)]
 pub(super) struct TokenUsage {
     input_tokens: Count,
-    input_tokens_details: Lenient<TokenDetails>,
+    input_tokens_details: Counts<TokenDetails>,
     output_tokens: Count,
-    output_tokens_details: Lenient<TokenDetails>,
+    output_tokens_details: Counts<TokenDetails>,
     prompt_tokens: Count,
-    prompt_tokens_details: Lenient<TokenDetails>,
+    prompt_tokens_details: Counts<TokenDetails>,
     completion_tokens: Count,
-    completion_tokens_details: Lenient<TokenDetails>,
+    completion_tokens_details: Counts<TokenDetails>,
     total_tokens: Count,
     /// DeepSeek's count of cached tokens.
     prompt_cache_hit_tokens: Count,
@@ -100,8 +100,13 @@ impl From<TokenUsage> for Usage {
     fn from(sent: TokenUsage) -> Self {
         // A gateway may send several spellings, and 0 for those that it does not fill.
         let most = |counts: &[Count]| counts.iter().map(|it| it.or_zero()).max().unwrap_or(0);
-        let (input, prompt) = (sent.input_tokens_details.0, sent.prompt_tokens_details.0);
-        let (output, completion) = (sent.output_tokens_details.0, sent.completion_tokens_details.0);
+        let [input, prompt, output, completion] = [
+            sent.input_tokens_details,
+            sent.prompt_tokens_details,
+            sent.output_tokens_details,
+            sent.completion_tokens_details,
+        ]
+        .map(|details| details.0.unwrap_or_default());
         let mut usage = Self::new(
             most(&[sent.input_tokens, sent.prompt_tokens]),
             most(&[sent.output_tokens, sent.completion_tokens]),

@@ -68,13 +68,22 @@ impl Deltas<'_> {
 /// What a finish reason means that is none of the wire's own. Gateways pass on those of other
 /// servers, and some give none, which is the empty one.
 pub(super) fn common_finish(reason: &str) -> Option<Finish> {
-    match reason.trim().to_ascii_lowercase().as_str() {
-        "" | "stop" | "stop_sequence" | "eos" | "eos_token" | "end" | "end_turn" => {
-            Some(Finish::Stop)
-        }
-        "tool_calls" | "tool_use" | "function_call" => Some(Finish::Stop),
-        "length" | "max_tokens" => Some(Finish::Length),
-        _ => None,
+    const STOPS: [&str; 10] = [
+        "",
+        "stop",
+        "stop_sequence",
+        "eos",
+        "eos_token",
+        "end",
+        "end_turn",
+        "tool_calls",
+        "tool_use",
+        "function_call",
+    ];
+    let is_among = |names: &[&str]| names.iter().any(|it| it.eq_ignore_ascii_case(reason.trim()));
+    match is_among(&STOPS) {
+        true => Some(Finish::Stop),
+        false => is_among(&["length", "max_tokens"]).then_some(Finish::Length),
     }
 }
 

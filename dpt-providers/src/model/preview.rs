@@ -2,9 +2,9 @@
 
 use std::fmt;
 
+use serde::Serialize;
 use serde_json::Value;
 
-use super::Request;
 use crate::{Error, Result};
 
 /// A request as it would be sent, without secrets.
@@ -25,7 +25,7 @@ impl Preview {
         Self { url, headers: Vec::new(), body }
     }
 
-    pub(super) fn of(model: &str, request: &Request) -> Result<Self> {
+    pub(super) fn of(model: &str, request: &impl Serialize) -> Result<Self> {
         let body = serde_json::to_string(request)
             .map_err(|cause| Error::config(format!("cannot show the request: {cause}")))?;
         Ok(Self::new(model.to_owned(), body))

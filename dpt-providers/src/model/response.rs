@@ -91,7 +91,7 @@ impl Response {
             others.extend([Some(url), title.as_ref(), text.as_ref()].into_iter().flatten());
         }
         let replay = replay.as_ref().map(|replay| &replay.json);
-        let mut others = others.into_iter().chain(request_id).chain(model).chain(replay);
+        let about = [request_id.as_ref(), model.as_ref(), replay];
         let in_blocks = |blocks: &[&str]| match blocks {
             [] => false,
             [only] => secrets.occur_in(only),
@@ -99,7 +99,8 @@ impl Response {
         };
         in_blocks(&text)
             || in_blocks(&reasoning)
-            || others.any(|other| secrets.occur_in(other))
+            || others.iter().any(|other| secrets.occur_in(other))
+            || about.iter().any(|it| it.is_some_and(|it| secrets.occur_in(it)))
             || *finish != Finish::Stop && secrets.occur_in(&format!("{finish:?}"))
     }
 }

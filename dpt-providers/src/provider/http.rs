@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use reqwest::header::{HeaderMap, HeaderValue};
+use reqwest::header::{CONTENT_TYPE, HeaderMap, HeaderValue};
 use reqwest::{Method, Url};
 use serde::de::DeserializeOwned;
 use serde_json::Value;
@@ -122,7 +122,7 @@ impl HttpModel {
             Wire::Converse => (Events::binary(), "application/vnd.amazon.eventstream"),
             _ => (Events::default(), "text/event-stream"),
         };
-        let is = |wanted| http.header("content-type").is_some_and(|sent| sent.starts_with(wanted));
+        let is = |wanted| http.header(CONTENT_TYPE).is_some_and(|sent| sent.starts_with(wanted));
         // A reader of text recognises a whole body by itself, and one of binary frames does not.
         let is_whole = self.codec.wire == Wire::Converse && is("application/json");
         let outcome = if stream && !is_whole || is(media_type) {
@@ -131,9 +131,7 @@ impl HttpModel {
             http.text().await.and_then(|body| read_body(&http, &mut decoder, &body))
         };
         match outcome {
-            Ok(response) => {
-                Ok(Response { request_id: http.request_id().map(str::to_owned), ..response })
-            }
+            Ok(response) => Ok(Response { request_id: http.request_id(), ..response }),
             Err(mut error) => {
                 error.details_mut().usage = decoder.usage();
                 Err(error)

@@ -6,6 +6,7 @@ mod tokens;
 use std::fmt;
 use std::sync::Arc;
 
+use memchr::memmem::Finder;
 use reqwest::Url;
 use reqwest::header::{HeaderMap, HeaderValue};
 
@@ -21,7 +22,7 @@ const MIN_REAL_KEY_LENGTH: usize = 20;
 /// The credentials that are sent to one server.
 #[derive(Clone, Default)]
 pub struct Secrets {
-    fixed: Arc<[Arc<str>]>,
+    fixed: Arc<[Finder<'static>]>,
     /// Shared by every copy, so that one made before a request knows the token of that request.
     tokens: Option<Arc<RecentTokens>>,
 }
@@ -36,8 +37,15 @@ impl Secrets {
     }
 
     pub fn of<'a>(secrets: impl Iterator<Item = &'a str>) -> Self {
-        let fixed = secrets.filter(|secret| secret.len() >= MIN_HIDDEN_LENGTH).map(Arc::from);
-        Self { fixed: fixed.collect(), tokens: None }
+        Self::default().and(secrets)
+    }
+
+    fn and<'a>(&self, more: impl Iterator<Item = &'a str>) -> Self {
+        let mut fixed = self.fixed.to_vec();
+        for secret in more.filter(|secret| secret.len() >= MIN_HIDDEN_LENGTH) {
+            fixed.push(Finder::new(secret).into_owned());
+        }
+        Self { fixed: fixed.into(), tokens: self.tokens.clone() }
     }
 
     /// Makes room for the tokens of [`Self::add_token`].
@@ -59,41 +67,45 @@ impl Secrets {
         let values = headers.iter().filter(|(name, _)| is_credential(name.as_str()));
         // The last word, since a server may echo `Bearer KEY` without its scheme.
         let words = values.filter_map(|(_, value)| value.to_str().ok()?.split_whitespace().last());
-        let fixed = self.fixed.iter().map(AsRef::as_ref).chain(words);
-        Self { tokens: self.tokens.clone(), ..Self::of(fixed) }
+        self.and(words)
     }
 
     /// `text` with a mask in place of each secret.
     pub fn hide(&self, text: String) -> String {
-        self.all().fold(text, |text, secret| {
-            let (mut masked, mut copied) = (String::new(), 0);
-            for found in spelling::find(&secret, &text) {
-                if found.start >= copied {
-                    masked.extend([&text[copied..found.start], MASK]);
-                    copied = found.end;
-                }
-            }
-            if copied == 0 { text } else { masked + &text[copied..] }
-        })
+        let text = self.fixed.iter().fold(text, |text, secret| hide(secret.needle(), text));
+        self.tokens().iter().fold(text, |text, token| hide(token.as_bytes(), text))
     }
 
     /// Whether any of them is long enough to be a real key, or a token may yet be.
     pub fn has_real_key(&self) -> bool {
-        self.tokens.is_some() || self.real_keys().next().is_some()
+        self.tokens.is_some() || self.fixed.iter().any(is_real_key)
     }
 
     /// Whether `text` holds a real key.
     pub fn occur_in(&self, text: &str) -> bool {
-        self.real_keys().any(|key| spelling::occurs(&key, text))
+        let occurs = |key: &Finder<'_>| is_real_key(key) && spelling::occurs(key, text);
+        self.fixed.iter().any(occurs)
+            || self.tokens().iter().any(|token| occurs(&Finder::new(token.as_bytes())))
     }
 
-    fn real_keys(&self) -> impl Iterator<Item = Arc<str>> {
-        self.all().filter(|secret| secret.len() >= MIN_REAL_KEY_LENGTH)
+    fn tokens(&self) -> Vec<Arc<str>> {
+        self.tokens.as_deref().map(RecentTokens::all).unwrap_or_default()
     }
+}
 
-    fn all(&self) -> impl Iterator<Item = Arc<str>> {
-        self.fixed.iter().cloned().chain(self.tokens.iter().flat_map(|tokens| tokens.all()))
+fn is_real_key(secret: &Finder<'_>) -> bool {
+    secret.needle().len() >= MIN_REAL_KEY_LENGTH
+}
+
+fn hide(secret: &[u8], text: String) -> String {
+    let (mut masked, mut copied) = (String::new(), 0);
+    for found in spelling::find(secret, &text) {
+        if found.start >= copied {
+            masked.extend([&text[copied..found.start], MASK]);
+            copied = found.end;
+        }
     }
+    if copied == 0 { text } else { masked + &text[copied..] }
 }
 
 impl fmt::Debug for Secrets {

@@ -4,11 +4,11 @@
 
 use std::ops::Range;
 
-use memchr::memmem;
+use memchr::memmem::{self, Finder};
 
 /// Where `text` spells `secret`, which is not empty. The ranges may overlap.
-pub(super) fn find<'a>(secret: &'a str, text: &'a str) -> impl Iterator<Item = Range<usize>> + 'a {
-    let (secret, text) = (secret.as_bytes(), text.as_bytes());
+pub(super) fn find<'a>(secret: &'a [u8], text: &'a str) -> impl Iterator<Item = Range<usize>> + 'a {
+    let text = text.as_bytes();
     memchr::memchr3_iter(secret[0], b'\\', b'%', text).filter_map(move |start| {
         let rest = secret.iter().try_fold(&text[start..], after_spelling)?;
         Some(start..text.len() - rest.len())
@@ -16,16 +16,18 @@ pub(super) fn find<'a>(secret: &'a str, text: &'a str) -> impl Iterator<Item = R
 }
 
 /// Whether [`find`] finds anything. Most texts have no escape that a key could be spelt with.
-pub(super) fn occurs(secret: &str, text: &str) -> bool {
+pub(super) fn occurs(finder: &Finder<'_>, text: &str) -> bool {
+    let secret = finder.needle();
     let has = |part: &str| memmem::find(text.as_bytes(), part.as_bytes()).is_some();
     let has_byte = |byte| memchr::memchr(byte, text.as_bytes()).is_some();
     let may_be_escaped = || {
-        secret.bytes().any(|byte| matches!(byte, b'"' | b'\\'))
+        memchr::memchr2(b'"', b'\\', secret).is_some()
             || has_byte(b'%')
             || has_byte(b'\\') && (has(r"\u00") || has(r"\/"))
     };
     text.len() >= secret.len()
-        && (has(secret) || may_be_escaped() && find(secret, text).next().is_some())
+        && (finder.find(text.as_bytes()).is_some()
+            || may_be_escaped() && find(secret, text).next().is_some())
 }
 
 /// What follows `byte` at the start of `text`, however it is spelt.

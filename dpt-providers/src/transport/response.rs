@@ -7,6 +7,7 @@ use std::sync::Arc;
 use std::task::{Poll, ready};
 
 use bytes::Bytes;
+use reqwest::header::{AsHeaderName, HeaderName};
 use tokio::time::{Instant, Sleep, sleep};
 
 use super::error_body::ErrorBody;
@@ -15,15 +16,19 @@ use super::utf8::Utf8;
 use super::{MAX_BODY, MAX_ERROR_BODY, Transport};
 use crate::{Error, Result};
 
-const REQUEST_ID_HEADERS: [&str; 5] =
-    ["x-request-id", "request-id", "mistral-correlation-id", "apim-request-id", "x-amzn-requestid"];
+static REQUEST_ID_HEADERS: [HeaderName; 5] = [
+    HeaderName::from_static("x-request-id"),
+    HeaderName::from_static("request-id"),
+    HeaderName::from_static("mistral-correlation-id"),
+    HeaderName::from_static("apim-request-id"),
+    HeaderName::from_static("x-amzn-requestid"),
+];
 
 /// The status and headers of a response, and its body still to be read.
 /// Dropping it unread closes the connection.
 pub struct HttpResponse<'a> {
     transport: &'a Transport,
     response: reqwest::Response,
-    request_id: Option<String>,
     /// One timer serves every chunk. It may ring early, and is then set for the time that is left.
     idle_timer: Option<Pin<Box<Sleep>>>,
     /// Held so that they stay secrets while the response is read.
@@ -36,10 +41,7 @@ impl<'a> HttpResponse<'a> {
         response: reqwest::Response,
         tokens: Vec<Arc<str>>,
     ) -> Self {
-        let header = |name| response.headers().get(name)?.to_str().ok();
-        let request_id =
-            REQUEST_ID_HEADERS.into_iter().find_map(header).map(|id| transport.request_id(id));
-        Self { transport, response, request_id, idle_timer: None, _tokens: tokens }
+        Self { transport, response, idle_timer: None, _tokens: tokens }
     }
 
     pub fn status(&self) -> u16 {
@@ -50,12 +52,13 @@ impl<'a> HttpResponse<'a> {
         self.response.status().is_success()
     }
 
-    pub fn request_id(&self) -> Option<&str> {
-        self.request_id.as_deref()
+    pub fn request_id(&self) -> Option<String> {
+        let sent = REQUEST_ID_HEADERS.iter().find_map(|name| self.header(name))?;
+        Some(self.transport.request_id(sent))
     }
 
     /// A header as it was sent, secrets and all.
-    pub fn header(&self, name: &str) -> Option<&str> {
+    pub fn header(&self, name: impl AsHeaderName) -> Option<&str> {
         self.response.headers().get(name)?.to_str().ok()
     }
 
@@ -165,8 +168,8 @@ impl<'a> HttpResponse<'a> {
     /// Adds the status, the request id and the request itself to `error`.
     fn annotate(&self, error: Error) -> Error {
         let mut error = error.with_status(self.status());
-        if self.request_id.is_some() {
-            error.details_mut().request_id.clone_from(&self.request_id);
+        if let Some(id) = self.request_id() {
+            error.details_mut().request_id = Some(id);
         }
         // After a 2xx the model has worked on the request, so it is paid for.
         error.details_mut().usage.requests = self.is_success().into();

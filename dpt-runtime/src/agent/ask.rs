@@ -180,11 +180,9 @@ impl<S, D, O> Ask<S, D, O> {
         #[cfg(feature = "documents")]
         let has_files = has_files || !self.documents.is_empty();
         let text = Some(take(&mut self.prompt)).filter(|text| !(text.is_empty() && has_files));
-        let parts = text
-            .map(Part::Text)
-            .into_iter()
-            .chain(self.attachments.drain(..).map(Part::Attachment));
-        let prompt = Message::new(Role::User, parts.collect());
+        let mut parts = Vec::from_iter(text.map(Part::Text));
+        parts.extend(self.attachments.drain(..).map(Part::Attachment));
+        let prompt = Message::new(Role::User, parts);
         #[cfg(feature = "documents")]
         let prompt = documents::add_documents(prompt, take(&mut self.documents));
         self.history.push(prompt);
@@ -290,7 +288,7 @@ impl<S: 'static, D: 'static, O: Send + 'static> Ask<S, D, O> {
 
     fn run(
         &self,
-        run: Run,
+        run: Box<Run>,
         sink: Option<Arc<Sink>>,
         clock: Clock,
     ) -> BoxFuture<'static, Result<(O, Record)>> {
@@ -303,7 +301,7 @@ impl<S: 'static, D: 'static, O: Send + 'static> Ask<S, D, O> {
     #[cfg(feature = "documents")]
     async fn run_whole_or_in_parts(
         &self,
-        run: Run,
+        run: Box<Run>,
         messages: Vec<Message>,
         sink: Option<Arc<Sink>>,
         clock: Clock,

@@ -48,7 +48,7 @@ impl<S, D, O> Ask<S, D, O> {
         run.model().preview(&run.request())
     }
 
-    pub(super) fn resumed_run(&self, setup: Setup, checkpoint: &Checkpoint) -> Result<Run> {
+    pub(super) fn resumed_run(&self, setup: Setup, checkpoint: &Checkpoint) -> Result<Box<Run>> {
         let has_own = !(self.attachments.is_empty() && self.history.is_empty());
         #[cfg(feature = "documents")]
         let has_own = has_own || !self.documents.is_empty();

@@ -101,7 +101,7 @@ impl Split {
             Spent { usage, tokens: charged_tokens, cost, is_unpriced, ..Spent::default() }
         });
         Allowance {
-            name: contract.name.clone(),
+            contract: Some(Arc::clone(contract)),
             limits: Limits { cost: self.setup.cost_cap(), ..settings.limits },
             own: spent.unwrap_or_default(),
             inner: Arc::default(),

@@ -23,7 +23,6 @@ pub(crate) use judge::Judge;
 
 /// A run, and what it needs from outside: a clock, a span, and the sink of a stream.
 pub(crate) struct Driver {
-    /// Boxed, since each future that holds a driver would copy it.
     run: Box<Run>,
     sink: Option<Arc<Sink>>,
     span: Span,
@@ -34,10 +33,15 @@ pub(crate) struct Driver {
 }
 
 impl Driver {
-    pub fn new(run: Run, sink: Option<Arc<Sink>>, clock: Clock, agent_name: Option<&str>) -> Self {
+    pub fn new(
+        run: Box<Run>,
+        sink: Option<Arc<Sink>>,
+        clock: Clock,
+        agent_name: Option<&str>,
+    ) -> Self {
         Self {
             span: spans::ask(&run, agent_name),
-            run: Box::new(run),
+            run,
             sink,
             clock,
             under_way: None,
@@ -56,10 +60,7 @@ impl Driver {
         let outcome = outcome.unwrap_or_else(|| Err(self.timed_out()));
         spans::close_ask(&self.span, &self.run, outcome.as_ref().err());
         match outcome {
-            Ok((output, mut record)) => {
-                record.count_in(self.run.total());
-                Ok((output, record))
-            }
+            Ok((output, accepted)) => Ok((output, self.run.into_record(accepted))),
             Err(error) => Err(self.run.into_error(error)),
         }
     }

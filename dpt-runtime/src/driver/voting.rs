@@ -45,7 +45,6 @@ impl Driver {
             answers.iter().map(|(_, it)| it.json(unquoted, contract, self.run.options(), settings));
         let votes = Votes::count(json.collect(), total);
         let (output, record) = answers.swap_remove(votes.winner());
-        let Record { attempts, usage, cost, .. } = self.run.record().clone();
-        Ok((output, Record { attempts, usage, cost, votes: Some(votes), ..record }))
+        Ok((output, Record { votes: Some(votes), ..record }))
     }
 }

@@ -34,7 +34,7 @@ impl<T: JsonSchema + DeserializeOwned + Send + 'static> ResponseSchema for Forei
 
     const OPTIONS: Options = Options::DEFAULT;
 
-    fn finish(input: Validated<T>, _: &Context) -> CallResult<T> {
+    fn finish(input: Validated<T>, _: impl FnOnce() -> Context) -> CallResult<T> {
         CallResult::Ready(Ok(input.0))
     }
 }

@@ -46,6 +46,7 @@ impl Run {
         }
     }
 
+    /// The record lacks the attempts and their cost, which may yet grow. [`Self::into_record`] adds them.
     pub fn accept<T>(&mut self, decoded: Decoded<T>, revision: Option<Revision>) -> (T, Record) {
         let (merged, left_out) = revision.map(|it| (it.json, it.left_out)).unzip();
         let warnings = left_out.unwrap_or_default();
@@ -77,7 +78,9 @@ impl Run {
                 body,
                 merged,
                 lowering,
-                ..self.record.clone()
+                reasoning: self.record.reasoning.clone(),
+                citations: self.record.citations.clone(),
+                ..Record::default()
             },
         )
     }

@@ -60,7 +60,7 @@ impl Run {
         limits.requests.get_or_insert(Limits::DEFAULT_REQUESTS.saturating_add(besides));
         limits.cost = self.setup.cost_cap();
         Allowance {
-            name: self.contract().name.clone(),
+            contract: Some(Arc::clone(&self.setup.contract)),
             limits,
             own: self.own_spending(),
             inner: Arc::clone(&self.inner),

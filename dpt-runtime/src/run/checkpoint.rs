@@ -52,7 +52,7 @@ impl Run {
     }
 
     /// Fails if `setup` is not fit to go on from `checkpoint`.
-    pub fn resume(setup: Setup, checkpoint: Checkpoint) -> Result<Self> {
+    pub fn resume(setup: Setup, checkpoint: Checkpoint) -> Result<Box<Self>> {
         check_setup(&setup, &checkpoint.0)?;
         let state = *checkpoint.0;
         let mut run = Self::new(setup, state.messages)?;

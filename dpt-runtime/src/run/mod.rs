@@ -189,7 +189,8 @@ pub(crate) struct Run {
 }
 
 impl Run {
-    pub fn new(setup: Setup, messages: Vec<Message>) -> Result<Self> {
+    /// It is boxed, since each future that holds a run would copy it.
+    pub fn new(setup: Setup, messages: Vec<Message>) -> Result<Box<Self>> {
         let Route { model, profile, unsupported, .. } = &setup.routes[0];
         let unsupported = unsupported.get(|| setup.cache_key());
         let plan = Plan::new(&setup, model.id(), profile, &unsupported)?;
@@ -202,7 +203,7 @@ impl Run {
         request.extra_headers = settings.extra_headers.clone();
         request.max_tokens = truncation::first_limit(settings, &setup.routes[0]);
         let inner = Arc::new(Mutex::new(InnerAsks::new(setup.job_meter.clone())));
-        let mut run = Self {
+        let mut run = Box::new(Self {
             setup,
             route: 0,
             unsupported,
@@ -231,7 +232,7 @@ impl Run {
             tool_calls: 0,
             charged_tokens: 0,
             inner,
-        };
+        });
         run.check_prices()?;
         run.write_examples()?;
         run.write_request();

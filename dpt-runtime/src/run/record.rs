@@ -140,6 +140,13 @@ impl Run {
         self.add_attempt(AttemptOutcome::Failed(error.kind()), usage, None);
     }
 
+    /// The record of an `accepted` answer, with all the attempts of the run and their cost.
+    pub fn into_record(mut self: Box<Self>, accepted: Record) -> Record {
+        self.record.count_in(self.total());
+        let Record { attempts, usage, cost, .. } = self.record;
+        Record { attempts, usage, cost, ..accepted }
+    }
+
     /// Gives `error` what the run knows: its usage, its attempts, the model's last text and a checkpoint.
     pub fn into_error(mut self, mut error: Error) -> Error {
         self.record.explain(&mut error);

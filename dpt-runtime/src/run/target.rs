@@ -113,7 +113,7 @@ impl<S: ResponseSchema> Target<S> {
                 Ok(decoded) => decoded,
                 Err(rejection) => return Ok(Verdict::Invalid(rejection)),
             };
-            match S::finish(value, &context()).resolve().await {
+            match S::finish(value, context).resolve().await {
                 Ok(value) => Ok(Verdict::Valid(Decoded { value, repairs, block, valid_blocks })),
                 Err(Failure::Retry(why)) => Ok(Verdict::Invalid(Rejection::whole(why))),
                 Err(Failure::Invalid(problems)) => Ok(Verdict::Invalid(match block {

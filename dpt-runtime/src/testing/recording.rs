@@ -55,7 +55,9 @@ pub(super) fn version(text: &str) -> Option<u64> {
     values.next()?.ok()?["dpt_recording"].as_u64()
 }
 
-pub(super) fn read(path: &Path) -> Result<(Header, Vec<Exchange>)> {
+// Being generic, it is compiled only for programs that replay. Its serde code is a sixth of this crate's.
+pub(super) fn read(path: impl AsRef<Path>) -> Result<(Header, Vec<Exchange>)> {
+    let path = path.as_ref();
     let refusal = |why: &dyn Display, advice: &str| {
         Error::config(format!("cannot replay `{}`: {why}; {advice}", path.display()))
     };

@@ -78,7 +78,7 @@ impl<'t> Aligner<'t> {
         object.deny_unknown |= of.deny_unknown;
         let (shapes, mut likely) = (self.shapes, 0);
         let matches = self.match_keys(object, |key| {
-            shapes.field_named(id, key, likely).inspect(|found| likely = found.index() + 1)
+            shapes.field_named(id, of, key, likely).inspect(|found| likely = found.index() + 1)
         });
         let mut next = matches.start;
         for (index, field) in of.fields.iter().enumerate() {

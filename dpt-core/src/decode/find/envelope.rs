@@ -113,8 +113,8 @@ impl<'t> AnswerShape<'t> {
             return None;
         }
         let is_foreign = !self.shapes.is_open(self.item())
-            && !reports_error(json)
-            && !json.members().any(|(key, _)| self.declares(key.text()));
+            && !json.members().any(|(key, _)| self.declares(key.text()))
+            && !reports_error(json);
         if let Some(inner) =
             (is_envelope || is_foreign).then(|| self.payload(json, aligner)).flatten()
         {

@@ -17,11 +17,16 @@ fn first_special(bytes: &[u8]) -> Option<usize> {
     let below =
         |word: u64, limit: u8| word.wrapping_sub(ONES * u64::from(limit)) & !word & ONES << 7;
     let equal = |word: u64, byte: u8| below(word ^ (ONES * u64::from(byte)), 1);
-    bytes.as_chunks().0.iter().take(8).enumerate().find_map(|(index, word)| {
-        let word = u64::from_le_bytes(*word);
+    let mut at = 0;
+    while at < 64 {
+        let word = u64::from_le_bytes(*bytes.get(at..)?.first_chunk()?);
         let found = below(word, b' ') | equal(word, b'"') | equal(word, b'\\');
-        (found != 0).then(|| index * 8 + found.trailing_zeros() as usize / 8)
-    })
+        if found != 0 {
+            return Some(at + found.trailing_zeros() as usize / 8);
+        }
+        at += 8;
+    }
+    None
 }
 
 impl Reader<'_> {

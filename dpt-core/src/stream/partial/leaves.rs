@@ -13,10 +13,12 @@ macro_rules! appears_whole {
     };
     ($ty:ty, |$edit:ident| $start:expr) => {
         impl $crate::stream::Grow for $ty {
+            #[inline]
             fn start($edit: &mut $crate::stream::Edit<'_>) -> Option<Self> {
                 $start
             }
 
+            #[inline]
             fn snapshot(&self) -> $crate::stream::Snapshot {
                 $crate::stream::Snapshot::of(self)
             }

@@ -72,7 +72,7 @@ impl<'a> Walk<'a> {
     fn field_named(&self, shape: ShapeId, likely: usize) -> Option<Match> {
         let Kind::Struct(record) = &self.shapes[shape].kind else { return None };
         let key = self.cursor.name.as_str();
-        self.shapes.field_named(shape, key, likely).or_else(|| {
+        self.shapes.field_named(shape, record, key, likely).or_else(|| {
             let flattened = self.shapes.parts(shape).unnamed.iter();
             let mut nested = flattened.filter(|&&at| has_key(self.options, &record.fields[at]));
             nested.find_map(|&at| Names::from(&record.fields[at]).matches(key, at))

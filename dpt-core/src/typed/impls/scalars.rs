@@ -25,6 +25,7 @@ macro_rules! scalar {
                 shapes.add($shape)
             }
 
+            #[inline]
             fn build($values: &mut $crate::decode::Values<'_>) -> Option<Self> {
                 $build
             }

@@ -118,7 +118,7 @@ impl AnthropicDecoder {
     ) -> Parsed<()> {
         let ResponseMessage { model, content, stop_reason, stop_details, usage, .. } = message;
         self.model = model.into_option();
-        self.add_usage(&usage.0);
+        self.add_usage(&usage.0.unwrap_or_default());
         self.add_ending(stop_reason, stop_details.0);
         let written =
             LazyCell::new(|| parse::object::<WrittenBlocks<'_>>(json).unwrap_or_default());
@@ -157,7 +157,9 @@ impl AnthropicDecoder {
         update(&mut self.usage.cached_tokens, sent.cache_read_input_tokens);
         update(&mut self.usage.cache_write_tokens, sent.cache_creation_input_tokens);
         update(&mut self.usage.output_tokens, sent.output_tokens);
-        update(&mut self.usage.reasoning_tokens, sent.output_tokens_details.0.thinking_tokens);
+        if let Some(details) = &sent.output_tokens_details.0 {
+            update(&mut self.usage.reasoning_tokens, details.thinking_tokens);
+        }
     }
 
     fn take_finish(&mut self) -> Finish {

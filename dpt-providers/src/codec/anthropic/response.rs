@@ -6,7 +6,7 @@ use serde_json::Value;
 use serde_json::value::RawValue;
 
 use crate::codec::object::objects;
-use crate::codec::parse::{Count, Lenient, Tagged, Text};
+use crate::codec::parse::{Count, Counts, Lenient, Tagged, Text};
 
 #[derive(Default, Deserialize)]
 #[serde(remote = "Self", default, bound(deserialize = "'de: 'a"))]
@@ -15,7 +15,7 @@ pub(super) struct ResponseMessage<'a> {
     pub content: Option<Vec<ContentBlock<'a>>>,
     pub stop_reason: Text<'a>,
     pub stop_details: Lenient<Option<Box<StopDetails>>>,
-    pub usage: Lenient<MessageUsage>,
+    pub usage: Counts<MessageUsage>,
     pub error: Option<IgnoredAny>,
 }
 
@@ -80,7 +80,7 @@ pub(super) struct MessageUsage {
     pub cache_read_input_tokens: Count,
     pub cache_creation_input_tokens: Count,
     pub output_tokens: Count,
-    pub output_tokens_details: Lenient<OutputTokensDetails>,
+    pub output_tokens_details: Counts<OutputTokensDetails>,
 }
 
 #[derive(Default, Deserialize)]
@@ -102,7 +102,7 @@ pub(super) struct MessageEvent<'a> {
     // `content_block_delta` and `message_delta`
     pub delta: Option<EventDelta<'a>>,
     // `message_delta`
-    pub usage: Lenient<Option<Box<MessageUsage>>>,
+    pub usage: Counts<Box<MessageUsage>>,
     // `error`
     pub error: Option<IgnoredAny>,
 }

@@ -1,6 +1,5 @@
 //! Folds a completion, or the chunks of a stream, into a response.
 
-use std::collections::BTreeMap;
 use std::mem::take;
 
 use super::message::MessageBuilder;
@@ -18,8 +17,8 @@ pub(in crate::codec) struct ChatDecoder<'a> {
     request: &'a Request,
     is_streamed: bool,
     first_choice: MessageBuilder,
-    /// By index. Their deltas are not passed on.
-    other_choices: BTreeMap<u64, MessageBuilder>,
+    /// In the order of their indexes. Their deltas are not passed on.
+    other_choices: Vec<(u64, MessageBuilder)>,
     /// A choice has held a message or a finish reason.
     has_choice: bool,
     /// Nothing more can come, so a missing finish reason is not a lost one.
@@ -53,14 +52,15 @@ impl WireDecoder for ChatDecoder<'_> {
         let (mut message, others) = (take(&mut self.first_choice), take(&mut self.other_choices));
         // The finish reason of one choice does not say that the others are whole.
         let lacks_reason = |choice: &MessageBuilder| choice.finish_reason.is_none();
-        let may_be_cut_off = lacks_reason(&message) || others.values().any(lacks_reason);
+        let may_be_cut_off =
+            lacks_reason(&message) || others.iter().any(|(_, it)| lacks_reason(it));
         if may_be_cut_off && !self.has_ended {
             return Err(DecodeError::Unfinished);
         }
         if !self.has_choice {
             return Err(DecodeError::NoAnswer("the response has no choice with a message"));
         }
-        others.into_values().for_each(|other| message.absorb(other));
+        others.into_iter().for_each(|(_, other)| message.absorb(other));
         let mut decoded = message.build(may_be_cut_off && self.is_streamed);
         decoded.response.model = self.model.take();
         Ok(decoded)
@@ -73,7 +73,7 @@ impl<'a> ChatDecoder<'a> {
             request,
             is_streamed: true,
             first_choice: MessageBuilder::default(),
-            other_choices: BTreeMap::new(),
+            other_choices: Vec::new(),
             has_choice: false,
             has_ended: false,
             usage: Usage::default(),
@@ -88,7 +88,7 @@ impl<'a> ChatDecoder<'a> {
         json: &str,
         deltas: Deltas<'_>,
     ) -> Result<(), DecodeError> {
-        if let Some(usage) = completion.usage.0.or(completion.x_groq.0.usage) {
+        if let Some(usage) = completion.usage.0.or(completion.x_groq.0.usage.0) {
             self.usage = (*usage).into();
         }
         if self.model.is_none() {
@@ -120,7 +120,7 @@ impl<'a> ChatDecoder<'a> {
     fn add_choice(&mut self, index: u64, choice: Choice<'_>, deltas: Deltas<'_>) -> Parsed<()> {
         let (builder, deltas) = match index {
             0 => (&mut self.first_choice, deltas),
-            _ => (self.other_choices.entry(index).or_default(), Deltas(None)),
+            _ => (other_choice(&mut self.other_choices, index), Deltas(None)),
         };
         // Perplexity sends both, with `delta` empty in a completion.
         let message = match (choice.message, choice.delta) {
@@ -137,4 +137,13 @@ impl<'a> ChatDecoder<'a> {
         }
         Ok(())
     }
+}
+
+/// The choice with this index, which is added if it is new.
+fn other_choice(choices: &mut Vec<(u64, MessageBuilder)>, index: u64) -> &mut MessageBuilder {
+    let at = choices.partition_point(|(known, _)| *known < index);
+    if choices.get(at).is_none_or(|(known, _)| *known != index) {
+        choices.insert(at, (index, MessageBuilder::default()));
+    }
+    &mut choices[at].1
 }

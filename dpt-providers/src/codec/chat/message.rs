@@ -146,10 +146,14 @@ impl MessageBuilder {
     pub fn build(self, may_be_cut_off: bool) -> Decoded {
         let (replay, finish) = (self.replay(), self.finish());
         let has_doubtful_call = self.has_rival_calls || self.calls.is_doubtful(may_be_cut_off);
-        let reasoning = (!self.reasoning.is_empty()).then_some(Part::Reasoning(self.reasoning));
-        let text = (!self.text.is_empty()).then_some(Part::Text(self.text));
-        let calls = self.calls.into_calls().map(Part::ToolCall);
-        let parts = reasoning.into_iter().chain(text).chain(calls).collect();
+        let mut parts = Vec::with_capacity(1);
+        if !self.reasoning.is_empty() {
+            parts.push(Part::Reasoning(self.reasoning));
+        }
+        if !self.text.is_empty() {
+            parts.push(Part::Text(self.text));
+        }
+        parts.extend(self.calls.into_calls().map(Part::ToolCall));
         let response = Response { citations: self.citations, ..Response::new(parts, finish) };
         Decoded { response, replay, has_doubtful_call }
     }

@@ -10,7 +10,7 @@ use serde_json::value::RawValue;
 
 use crate::codec::object::objects;
 use crate::codec::openai::{Annotation, Arguments, TokenUsage};
-use crate::codec::parse::{Count, Lenient, Tagged, Text};
+use crate::codec::parse::{Count, Counts, Lenient, Tagged, Text};
 
 #[derive(Default, Deserialize)]
 #[serde(remote = "Self", default, bound(deserialize = "'de: 'a"))]
@@ -19,7 +19,7 @@ pub(super) struct Completion<'a> {
     pub object: Text<'a>,
     pub model: Text<'a>,
     pub choices: Option<Vec<Choice<'a>>>,
-    pub usage: Lenient<Option<Box<TokenUsage>>>,
+    pub usage: Counts<Box<TokenUsage>>,
     pub x_groq: Lenient<GroqExtension>,
     pub error: Option<IgnoredAny>,
 }
@@ -27,7 +27,7 @@ pub(super) struct Completion<'a> {
 #[derive(Default, Deserialize)]
 #[serde(remote = "Self", default)]
 pub(super) struct GroqExtension {
-    pub usage: Option<Box<TokenUsage>>,
+    pub usage: Counts<Box<TokenUsage>>,
 }
 
 #[derive(Default, Deserialize)]

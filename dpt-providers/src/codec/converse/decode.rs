@@ -33,7 +33,7 @@ pub(in crate::codec) struct ConverseDecoder {
 impl WireDecoder for ConverseDecoder {
     fn body(&mut self, json: &str) -> Result<(), DecodeError> {
         let ConverseResponse { output, stop_reason, usage } = parse::object(json)?;
-        self.set_usage(&usage.0);
+        self.set_usage(&usage.0.unwrap_or_default());
         let message = output.and_then(|it| it.message).ok_or("it holds no `output.message`")?;
         for (index, block) in (0..).zip(message.content) {
             self.start_block(index, block, Deltas(None));
@@ -51,7 +51,7 @@ impl WireDecoder for ConverseDecoder {
         } else if let Some(event) = event.message_stop {
             self.stop_reason = Some(event.stop_reason.into_string());
         } else if let Some(event) = event.metadata {
-            self.set_usage(&event.usage.0);
+            self.set_usage(&event.usage.0.unwrap_or_default());
             // The usage comes after the end of the message.
             if self.stop_reason.is_some() {
                 return Ok(StreamStatus::Ended);

@@ -4,14 +4,14 @@ use serde::Deserialize;
 use serde_json::value::RawValue;
 
 use crate::codec::object::objects;
-use crate::codec::parse::{Count, Lenient, Text};
+use crate::codec::parse::{Count, Counts, Text};
 
 #[derive(Default, Deserialize)]
 #[serde(remote = "Self", default, rename_all = "camelCase", bound(deserialize = "'de: 'a"))]
 pub(super) struct ConverseResponse<'a> {
     pub output: Option<ConverseOutput<'a>>,
     pub stop_reason: Text<'a>,
-    pub usage: Lenient<TokenUsage>,
+    pub usage: Counts<TokenUsage>,
 }
 
 #[derive(Default, Deserialize)]
@@ -121,7 +121,7 @@ pub(super) struct MessageStopEvent<'a> {
 #[derive(Default, Deserialize)]
 #[serde(remote = "Self", default)]
 pub(super) struct MetadataEvent {
-    pub usage: Lenient<TokenUsage>,
+    pub usage: Counts<TokenUsage>,
 }
 
 objects! {

@@ -3,7 +3,6 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
 
-use serde::de::IgnoredAny;
 use serde_json::value::RawValue;
 
 use super::request::RequestPart;
@@ -127,8 +126,7 @@ impl PartsBuilder {
 
 /// Whether a part holds anything but the marks of a thought. An empty text may come as `{}`.
 fn has_data(part: &RawValue) -> bool {
-    let fields: BTreeMap<String, Option<IgnoredAny>> =
-        parse::object(part.get()).unwrap_or_default();
+    let fields: BTreeMap<String, Box<RawValue>> = parse::object(part.get()).unwrap_or_default();
     let is_mark = |key: &str| key == "thought" || key == "thoughtSignature";
-    fields.iter().any(|(key, value)| value.is_some() && !is_mark(key))
+    fields.iter().any(|(key, value)| value.get() != "null" && !is_mark(key))
 }

@@ -129,7 +129,7 @@ impl ResponsesDecoder {
     fn conclude(&mut self, json: &str, event_status: Option<&str>) -> Result<(), DecodeError> {
         let response: ResponseObject<'_> = parse::object(json)?;
         if let Some(usage) = response.usage.0 {
-            self.usage = usage.into();
+            self.usage = (*usage).into();
         }
         let status = Some(&*response.status).filter(|status| !status.is_empty()).or(event_status);
         if response.error.is_some() || status == Some("failed") {

@@ -7,7 +7,7 @@ use serde_json::value::RawValue;
 
 use crate::codec::object::objects;
 use crate::codec::openai::{Annotation, Arguments, TokenUsage};
-use crate::codec::parse::{Count, Lenient, Tagged, Text};
+use crate::codec::parse::{Count, Counts, Lenient, Tagged, Text};
 
 #[derive(Default, Deserialize)]
 #[serde(remote = "Self", default, bound(deserialize = "'de: 'a"))]
@@ -17,7 +17,7 @@ pub(super) struct ResponseObject<'a> {
     pub incomplete_details: Lenient<IncompleteDetails<'a>>,
     /// [`OutputItem`]s, as text, because they go back as they came.
     pub output: Option<Vec<&'a RawValue>>,
-    pub usage: Lenient<Option<TokenUsage>>,
+    pub usage: Counts<Box<TokenUsage>>,
     pub error: Option<IgnoredAny>,
 }
 
