@@ -216,7 +216,7 @@ fn align_all<'t>(
     shape: ShapeId,
     syntax_repairs: SyntaxRepairs,
 ) {
-    aligner.cells.reserve(json.size() as usize * 2 / 3 + 4);
+    aligner.reserve_for(json);
     aligner.value(json, shape);
     aligner.refuse_misplaced_keys();
     if syntax_repairs != SyntaxRepairs::NONE {

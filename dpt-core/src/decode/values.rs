@@ -110,6 +110,7 @@ impl<'a> Values<'a> {
     }
 
     /// For `Kind::Option`: takes its marker. `Some(true)` when the value inside follows.
+    #[inline]
     pub fn option(&mut self) -> Option<bool> {
         take!(self, Cell::Some => Some(true), Cell::None => Some(false), Cell::Absent => Some(false))
     }
@@ -120,6 +121,7 @@ impl<'a> Values<'a> {
     }
 
     /// For `Kind::Bool`.
+    #[inline]
     pub fn bool(&mut self) -> Option<bool> {
         take!(self, Cell::Bool(value) => Some(value))
     }
@@ -130,6 +132,7 @@ impl<'a> Values<'a> {
     }
 
     /// For an `f32`, exactly that `f32`.
+    #[inline]
     pub fn float(&mut self) -> Option<f64> {
         take!(self,
             Cell::Float(value) => Some(value),
@@ -148,6 +151,7 @@ impl<'a> Values<'a> {
     }
 
     /// Opens a struct or a tuple; every field follows.
+    #[inline]
     pub fn fields(&mut self) -> Option<()> {
         take!(self, Cell::Fields(_) => Some(()), Cell::Tuple(_) => Some(()), Cell::Cited => Some(()))
     }

@@ -162,16 +162,18 @@ impl Rules {
         }
     }
 
-    /// Whether any value could break these rules.
+    /// Whether any value could break these rules. If not, the aligner checks none of them.
     pub(crate) fn constrains(&self) -> bool {
         self.has_bound()
-            || self.min_len.or(self.max_len).is_some()
+            || self.min_len.is_some()
+            || self.max_len.is_some()
             || !(self.multiple_of.is_empty() && self.patterns.is_empty())
     }
 
     /// Whether a number, a date or the like is limited on either side.
     pub(crate) fn has_bound(&self) -> bool {
-        self.min.or(self.max).or(self.gt).or(self.lt).is_some() || !self.limits.is_empty()
+        [&self.min, &self.max, &self.gt, &self.lt].iter().any(|bound| bound.is_some())
+            || !self.limits.is_empty()
     }
 }
 

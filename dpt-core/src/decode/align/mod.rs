@@ -158,6 +158,15 @@ impl<'t> Aligner<'t> {
         }
     }
 
+    /// Makes the room that aligning `json` is likely to need.
+    pub fn reserve_for(&mut self, json: Json<'t>) {
+        const USUAL_OPEN_MEMBERS: usize = 32;
+        let nodes = json.size() as usize;
+        self.cells.reserve(nodes * 2 / 3 + 4);
+        self.members.reserve(USUAL_OPEN_MEMBERS.min(nodes / 2));
+        self.matches.reserve(USUAL_OPEN_MEMBERS.min(nodes / 2));
+    }
+
     pub fn value(&mut self, json: Json<'t>, id: ShapeId) {
         if self.trials > 0 {
             return self.tried_value(json, id);

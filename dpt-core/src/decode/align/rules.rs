@@ -16,7 +16,17 @@ impl<'t> Aligner<'t> {
         if self.as_serde && rules.declared { NO_RULES } else { rules }
     }
 
-    pub(super) fn checked_text(&mut self, mut text: &'t str, rules: &'t Rules) -> bool {
+    #[inline]
+    pub(super) fn checked_text(&mut self, text: &'t str, rules: &'t Rules) -> bool {
+        if rules.constrains() {
+            self.constrain_text(text, rules)
+        } else {
+            self.put(Cell::Text(text))
+        }
+    }
+
+    #[inline(never)]
+    fn constrain_text(&mut self, mut text: &'t str, rules: &'t Rules) -> bool {
         let (at, rules) = (self.here(), self.rules_in_force(rules));
         if let Some(max) = rules.clamped_length()
             && let Some((end, _)) = text.char_indices().nth(max)
@@ -136,7 +146,7 @@ impl<'t> Aligner<'t> {
         rules: &Rules,
     ) -> bool {
         let single = matches!(cell, Cell::Single(_));
-        let is_free = value.is_finite() && !rules.has_bound() && rules.multiple_of.is_empty();
+        let is_free = value.is_finite() && !rules.constrains();
         let kept =
             if is_free { Some(value) } else { self.constrain_float(json, value, single, rules) };
         self.put(match kept {

@@ -96,7 +96,7 @@ impl ConverseDecoder {
         if let Some(call) = delta.tool_use {
             self.add_input(index, call.input, deltas);
         } else if let Some(reasoning) = delta.reasoning_content {
-            self.add_reasoning(index, reasoning, deltas);
+            self.add_reasoning(index, *reasoning, deltas);
         } else {
             self.add_text(index, delta.text, deltas);
         }

@@ -102,7 +102,7 @@ pub(super) struct ContentBlockDeltaEvent<'a> {
 pub(super) struct ContentBlockDelta<'a> {
     pub text: Text<'a>,
     pub tool_use: Option<ToolUseBlockDelta<'a>>,
-    pub reasoning_content: Option<Reasoning<'a>>,
+    pub reasoning_content: Option<Box<Reasoning<'a>>>,
 }
 
 #[derive(Default, Deserialize)]

@@ -65,7 +65,7 @@ pub(super) struct CandidatePart<'a> {
     pub text: Option<Text<'a>>,
     pub thought: Option<bool>,
     pub thought_signature: Option<IgnoredAny>,
-    pub function_call: Option<FunctionCall<'a>>,
+    pub function_call: Option<Box<FunctionCall<'a>>>,
 }
 
 #[derive(Default, Deserialize)]

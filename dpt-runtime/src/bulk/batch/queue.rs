@@ -69,7 +69,6 @@ impl BatchQueue {
         };
         let earlier =
             open.into_iter().map(|(intent, ids)| (intent, ids.iter().map(&mut expect).collect()));
-        let earlier = earlier.collect();
 
         let backlog =
             Arc::new(Backlog::new(concurrency, options.max_backlog_bytes, Arc::clone(&control)));

@@ -47,8 +47,9 @@ impl SubmitterTask {
         context: Arc<BatchContext>,
         backlog: Arc<Backlog>,
         inbox: mpsc::UnboundedReceiver<Queued>,
-        earlier: Vec<(Intent, Waiting)>,
+        earlier: impl Iterator<Item = (Intent, Waiting)>,
     ) -> Self {
+        let earlier: Vec<_> = earlier.collect();
         let submitter = Submitter {
             context,
             backlog,
