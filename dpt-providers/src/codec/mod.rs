@@ -21,6 +21,7 @@ mod arguments;
 mod body;
 mod chat;
 mod converse;
+mod counts;
 mod decoder;
 mod encoder;
 mod finish;

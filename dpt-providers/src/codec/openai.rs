@@ -6,7 +6,8 @@ use serde::de::Error;
 use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::value::RawValue;
 
-use super::parse::{Count, Counts, Lenient, Text};
+use super::counts::{Count, Counts};
+use super::parse::{Lenient, Text};
 use crate::codec::object::objects;
 use crate::model::{Citation, WireSchema};
 use crate::usage::Usage;

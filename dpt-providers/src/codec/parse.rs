@@ -1,11 +1,9 @@
 //! What the wires' response types need beyond serde's derives.
 
 use std::borrow::Cow;
-use std::fmt;
 use std::ops::Deref;
 
-use serde::de::value::MapAccessDeserializer;
-use serde::de::{DeserializeOwned, IgnoredAny, MapAccess, SeqAccess, Visitor};
+use serde::de::DeserializeOwned;
 use serde::{Deserialize, Deserializer};
 use serde_json::Value;
 use serde_json::value::RawValue;
@@ -109,65 +107,6 @@ impl Text<'_> {
             Cow::Owned(piece) if whole.is_empty() => *whole = piece,
             piece => whole.push_str(&piece),
         }
-    }
-}
-
-/// A count or an index, written `12` or `12.0`. Anything else, such as `null` or `-1`, is none.
-#[derive(Default, Clone, Copy)]
-pub(super) struct Count(pub Option<u64>);
-
-impl<'de> Deserialize<'de> for Count {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        let number = Value::deserialize(deserializer)?;
-        let whole = || number.as_f64().filter(|it| *it as u64 as f64 == *it).map(|it| it as u64);
-        Ok(Self(number.as_u64().or_else(whole)))
-    }
-}
-
-impl Count {
-    pub fn or_zero(self) -> u64 {
-        self.0.unwrap_or(0)
-    }
-}
-
-/// An object of [`Count`]s, such as `usage`. Anything but an object is none.
-///
-/// Its fields take any value, so it is read in one pass, where [`Lenient`] needs two.
-#[derive(Default)]
-pub(super) struct Counts<T>(pub Option<T>);
-
-impl<'de, T: Deserialize<'de>> Deserialize<'de> for Counts<T> {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        deserializer.deserialize_any(Self(None))
-    }
-}
-
-macro_rules! pass_over {
-    ($($visit:ident($($value:ty)?)),+) => {$(
-        fn $visit<E>(self $(, _: $value)?) -> Result<Self, E> {
-            Ok(self)
-        }
-    )+};
-}
-
-impl<'de, T: Deserialize<'de>> Visitor<'de> for Counts<T> {
-    type Value = Self;
-
-    fn expecting(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        formatter.write_str("any JSON")
-    }
-
-    fn visit_map<A: MapAccess<'de>>(self, members: A) -> Result<Self, A::Error> {
-        Ok(Self(Some(T::deserialize(MapAccessDeserializer::new(members))?)))
-    }
-
-    fn visit_seq<A: SeqAccess<'de>>(self, items: A) -> Result<Self, A::Error> {
-        IgnoredAny.visit_seq(items)?;
-        Ok(self)
-    }
-
-    pass_over! {
-        visit_unit(), visit_bool(bool), visit_i64(i64), visit_u64(u64), visit_f64(f64), visit_str(&str)
     }
 }
 

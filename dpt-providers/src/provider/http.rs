@@ -114,7 +114,8 @@ impl HttpModel {
 
     async fn exchange(&self, request: &Request, sink: Option<&Sink>) -> Result<Response> {
         let stream = sink.is_some() || self.codec.needs_stream(request);
-        let mut http = self.transport.send(self.outgoing(request, stream)?).await?;
+        let outgoing = self.outgoing(request, stream)?;
+        let mut http = self.transport.send(outgoing).await?;
         let mut decoder = self.codec.decoder(request);
         // Some gateways stream unless they are told not to.
         let (events, media_type) = match self.codec.wire {

@@ -34,7 +34,7 @@ impl Clock {
     }
 
     pub fn elapsed(&self) -> Duration {
-        let paused = self.pauses.as_deref().map_or(Duration::ZERO, Pauses::total);
+        let paused = self.paused();
         self.started.elapsed().saturating_sub(paused)
     }
 
@@ -44,13 +44,19 @@ impl Clock {
         limit: Duration,
         mut work: Pin<&mut F>,
     ) -> Option<F::Output> {
-        let mut left = limit.saturating_sub(self.elapsed());
-        loop {
-            if let Ok(output) = tokio::time::timeout(left, &mut work).await {
-                return Some(output);
+        // Each pause moves the deadline. One that no `Instant` can hold never comes.
+        while let Some(deadline) = self.started.checked_add(limit.saturating_add(self.paused())) {
+            match tokio::time::timeout_at(deadline, &mut work).await {
+                Ok(output) => return Some(output),
+                Err(_) if self.elapsed() >= limit => return None,
+                Err(_) => {}
             }
-            left = limit.checked_sub(self.elapsed()).filter(|left| !left.is_zero())?;
         }
+        Some(work.await)
+    }
+
+    fn paused(&self) -> Duration {
+        self.pauses.as_deref().map_or(Duration::ZERO, Pauses::total)
     }
 }
 

@@ -11,7 +11,8 @@ use super::response::{
     BlockDeltaType, BlockType, ContentBlock, MessageEvent, MessageEventType, MessageUsage,
     ResponseMessage, StopDetails, WrittenBlocks,
 };
-use crate::codec::parse::{self, Count, Parsed, Text};
+use crate::codec::counts::Count;
+use crate::codec::parse::{self, Parsed, Text};
 use crate::codec::wire_decoder::{
     DecodeError, Decoded, Deltas, StreamStatus, WireDecoder, common_finish,
 };

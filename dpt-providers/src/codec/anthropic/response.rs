@@ -5,8 +5,9 @@ use serde::de::IgnoredAny;
 use serde_json::Value;
 use serde_json::value::RawValue;
 
+use crate::codec::counts::{Count, Counts};
 use crate::codec::object::objects;
-use crate::codec::parse::{Count, Counts, Lenient, Tagged, Text};
+use crate::codec::parse::{Lenient, Tagged, Text};
 
 #[derive(Default, Deserialize)]
 #[serde(remote = "Self", default, bound(deserialize = "'de: 'a"))]

@@ -64,7 +64,7 @@ impl MessageBuilder {
         }
         self.refusal.push_str(&message.refusal);
         self.citations.extend(openai::citations(message.annotations));
-        for fragment in message.tool_calls.into_iter().flatten() {
+        for fragment in message.tool_calls.unwrap_or_default() {
             self.calls.add(fragment, is_streamed, tools, deltas);
         }
         if let Some(function) = message.function_call {

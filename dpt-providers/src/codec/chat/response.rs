@@ -8,9 +8,10 @@ use serde::de::{IgnoredAny, SeqAccess, Visitor};
 use serde::{Deserialize, Deserializer};
 use serde_json::value::RawValue;
 
+use crate::codec::counts::{Count, Counts};
 use crate::codec::object::objects;
 use crate::codec::openai::{Annotation, Arguments, TokenUsage};
-use crate::codec::parse::{Count, Counts, Lenient, Tagged, Text};
+use crate::codec::parse::{Lenient, Tagged, Text};
 
 #[derive(Default, Deserialize)]
 #[serde(remote = "Self", default, bound(deserialize = "'de: 'a"))]

@@ -3,8 +3,9 @@
 use serde::Deserialize;
 use serde_json::value::RawValue;
 
+use crate::codec::counts::{Count, Counts};
 use crate::codec::object::objects;
-use crate::codec::parse::{Count, Counts, Text};
+use crate::codec::parse::Text;
 
 #[derive(Default, Deserialize)]
 #[serde(remote = "Self", default, rename_all = "camelCase", bound(deserialize = "'de: 'a"))]

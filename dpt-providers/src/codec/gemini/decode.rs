@@ -110,11 +110,12 @@ impl GeminiDecoder {
             self.block_reason = feedback.block_reason;
             self.message = feedback.block_reason_message;
         }
-        let mut candidates = response.candidates.into_iter().flatten().enumerate();
-        if let Some((position, mut first)) = candidates.find(|(_, it)| it.index.or_zero() == 0) {
+        let mut candidates = response.candidates.unwrap_or_default();
+        if let Some(position) = candidates.iter().position(|it| it.index.or_zero() == 0) {
+            let first = &mut candidates[position];
             let written = LazyCell::new(|| written_parts(json, position).unwrap_or_default());
             let parts = first.content.take().and_then(|content| content.parts);
-            for (index, part) in parts.into_iter().flatten().enumerate() {
+            for (index, part) in parts.unwrap_or_default().into_iter().enumerate() {
                 self.parts.add(part, || written.get(index).copied(), deltas)?;
             }
             self.add_candidate(first);
@@ -123,30 +124,31 @@ impl GeminiDecoder {
     }
 
     /// Adds all but its parts.
-    fn add_candidate(&mut self, candidate: Candidate<'_>) {
+    fn add_candidate(&mut self, candidate: &Candidate<'_>) {
         self.has_candidate = true;
         for (kept, sent) in [
-            (&mut self.finish_reason, candidate.finish_reason),
-            (&mut self.message, candidate.finish_message),
-            (&mut self.continuation_token, candidate.continuation_token),
+            (&mut self.finish_reason, &candidate.finish_reason),
+            (&mut self.message, &candidate.finish_message),
+            (&mut self.continuation_token, &candidate.continuation_token),
         ] {
             if !sent.is_empty() {
-                *kept = Some(sent.into_string());
+                *kept = Some(sent.to_string());
             }
         }
-        let found = candidate.grounding_metadata.0.grounding_chunks.into_iter();
-        for page in found.filter_map(|chunk| chunk.web) {
-            self.cite(page.uri, page.title);
+        let found = candidate.grounding_metadata.0.grounding_chunks.iter();
+        for page in found.filter_map(|chunk| chunk.web.as_ref()) {
+            self.cite(page.uri.as_deref(), page.title.as_deref());
         }
-        for page in candidate.url_context_metadata.0.url_metadata {
-            if page.url_retrieval_status.is_none_or(|status| status.ends_with("SUCCESS")) {
-                self.cite(page.retrieved_url, None);
+        for page in &candidate.url_context_metadata.0.url_metadata {
+            if page.url_retrieval_status.as_ref().is_none_or(|status| status.ends_with("SUCCESS")) {
+                self.cite(page.retrieved_url.as_deref(), None);
             }
         }
     }
 
-    fn cite(&mut self, url: Option<String>, title: Option<String>) {
-        self.citations.extend(url.map(|url| Citation { url, title, text: None }));
+    fn cite(&mut self, url: Option<&str>, title: Option<&str>) {
+        let title = title.map(str::to_owned);
+        self.citations.extend(url.map(|url| Citation { url: url.to_owned(), title, text: None }));
     }
 
     fn take_finish(&mut self) -> Option<Finish> {

@@ -4,8 +4,9 @@ use serde::Deserialize;
 use serde::de::IgnoredAny;
 use serde_json::value::RawValue;
 
+use crate::codec::counts::Count;
 use crate::codec::object::objects;
-use crate::codec::parse::{Count, Lenient, Text};
+use crate::codec::parse::{Lenient, Text};
 
 #[derive(Default, Deserialize)]
 #[serde(remote = "Self", default, rename_all = "camelCase", bound(deserialize = "'de: 'a"))]

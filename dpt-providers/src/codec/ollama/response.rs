@@ -3,9 +3,10 @@
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 
+use crate::codec::counts::Count;
 use crate::codec::object::objects;
 use crate::codec::openai::Arguments;
-use crate::codec::parse::{Count, Text};
+use crate::codec::parse::Text;
 
 #[derive(Default, Deserialize)]
 #[serde(remote = "Self", default, bound(deserialize = "'de: 'a"))]
