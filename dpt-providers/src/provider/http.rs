@@ -94,7 +94,11 @@ impl HttpModel {
     }
 
     fn headers_for(&self, request: &Request) -> HeaderMap {
-        let mut headers = self.headers.clone();
+        // With room for those that reqwest and hyper add, such as `host`.
+        let mut headers = HeaderMap::with_capacity(self.headers.len() + 4);
+        for (name, value) in &self.headers {
+            headers.append(name, value.clone());
+        }
         if !request.extra_headers.is_empty() {
             headers.extend(request.extra_headers.clone());
         }

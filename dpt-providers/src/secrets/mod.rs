@@ -98,6 +98,9 @@ fn is_real_key(secret: &Finder<'_>) -> bool {
 }
 
 fn hide(secret: &[u8], text: String) -> String {
+    if text.len() < secret.len() {
+        return text;
+    }
     let (mut masked, mut copied) = (String::new(), 0);
     for found in spelling::find(secret, &text) {
         if found.start >= copied {

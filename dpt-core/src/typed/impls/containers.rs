@@ -37,7 +37,11 @@ container!([T: Typed] Arc<T> as <T::PartialOf as PartialOf>::Boxed, T::FORM, T::
 container!([T: Typed] Vec<T> as Many<T::PartialOf>, Form::List, list_shape::<T, false>, |values| {
     let len = values.items()?;
     let mut items = Self::with_capacity(len);
-    items.extend((0..len).filter_map(|_| T::build(values)));
+    for _ in 0..len {
+        if let Some(item) = T::build(values) {
+            items.push(item);
+        }
+    }
     (items.len() == len).then_some(items)
 });
 container!([T: Typed] VecDeque<T> as Many<T::PartialOf>, Form::List, list_shape::<T, false>, |values| {
