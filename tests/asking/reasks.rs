@@ -117,7 +117,7 @@ fn invoice(last_quantity: Value) -> Value {
 }
 
 /// Answers a request for one value, in whichever way its schema was sent.
-fn mend(request: &dpt::model::Request) -> dpt::Result<dpt::model::Response> {
+fn correct(request: &dpt::model::Request) -> dpt::Result<dpt::model::Response> {
     let feedback = request.messages.last().unwrap().text();
     let sent = request.format.iter().chain(&request.tools).next().map(|wire| wire.schema.get());
     let schema = sent.map(|schema| serde_json::from_str::<Value>(schema).unwrap());
@@ -129,9 +129,9 @@ fn mend(request: &dpt::model::Request) -> dpt::Result<dpt::model::Response> {
 }
 
 #[tokio::test]
-async fn a_large_answer_is_mended_value_by_value() {
+async fn a_large_answer_is_corrected_value_by_value() {
     for mode in [Mode::Native, Mode::Tool, Mode::Prompted] {
-        let model = Scripted::new().json(invoice(json!("seven"))).once(mend);
+        let model = Scripted::new().json(invoice(json!("seven"))).once(correct);
         let reply = agent(&model).ask::<Invoice>("Read it.").mode(mode).reply().await.unwrap();
 
         assert_eq!(reply.output.lines.iter().map(|line| line.quantity).sum::<u32>(), 99 * 2 + 7);
@@ -149,7 +149,7 @@ async fn a_whole_answer_is_taken_in_place_of_the_values() {
 }
 
 #[tokio::test]
-async fn a_failed_mend_falls_back_to_the_whole_answer() {
+async fn a_failed_partial_retry_falls_back_to_the_whole_answer() {
     let model =
         Scripted::new().json(invoice(json!("seven"))).text("Sorry.").json(invoice(json!(7)));
     let reply = agent(&model).ask::<Invoice>("Read it.").reply().await.unwrap();
@@ -161,17 +161,17 @@ async fn a_failed_mend_falls_back_to_the_whole_answer() {
 }
 
 #[tokio::test]
-async fn a_failed_mend_is_never_taken_for_the_whole_answer() {
+async fn a_failed_partial_retry_is_never_taken_for_the_whole_answer() {
     #[response_schema]
     struct Basket {
         #[serde(default)]
         lines: Vec<Line>,
     }
-    for mend in ["{}", r#"{"Corrections": {}}"#] {
+    for reply in ["{}", r#"{"Corrections": {}}"#] {
         let model =
-            Scripted::new().json(invoice(json!("seven"))).text(mend).json(invoice(json!(7)));
+            Scripted::new().json(invoice(json!("seven"))).text(reply).json(invoice(json!(7)));
         let basket = agent(&model).ask::<Basket>("Read it.").await.unwrap();
-        assert_eq!(basket.lines.len(), 100, "{mend}");
+        assert_eq!(basket.lines.len(), 100, "{reply}");
     }
 
     let stock = |last: Value| {
@@ -180,10 +180,10 @@ async fn a_failed_mend_is_never_taken_for_the_whole_answer() {
         stock.extend([("oak".to_owned(), last.clone()), ("ash".to_owned(), last)]);
         json!({"data": stock})
     };
-    for mend in ["{}", r#"{"oak": 7}"#, r#"{"data": {"oak": 7}}"#] {
-        let model = Scripted::new().json(stock(json!("seven"))).text(mend).json(stock(json!(7)));
+    for reply in ["{}", r#"{"oak": 7}"#, r#"{"data": {"oak": 7}}"#] {
+        let model = Scripted::new().json(stock(json!("seven"))).text(reply).json(stock(json!(7)));
         let stock = agent(&model).ask::<BTreeMap<String, u8>>("Count it.").await.unwrap();
-        assert_eq!((stock.len(), stock["ash"]), (202, 7), "{mend}");
+        assert_eq!((stock.len(), stock["ash"]), (202, 7), "{reply}");
     }
 }
 

@@ -109,7 +109,7 @@ async fn a_quote_is_found_again_in_its_source() {
 }
 
 #[tokio::test]
-async fn an_answer_that_was_mended_in_part_comes_back_whole() {
+async fn an_answer_that_was_corrected_in_part_comes_back_whole() {
     #[response_schema]
     #[derive(Debug, PartialEq)]
     struct List {

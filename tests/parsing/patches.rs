@@ -72,7 +72,7 @@ async fn one_bad_field_costs_under_five_percent() {
 }
 
 #[tokio::test]
-async fn missing_broken_and_refused_values_are_all_mended() {
+async fn missing_broken_and_refused_values_are_all_corrected() {
     let first = spoilt(100, |bill| {
         bill["due"] = "2031-02-30".into();
         bill["lines"][3] = json!({});

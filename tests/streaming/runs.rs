@@ -104,7 +104,7 @@ async fn a_continuation_goes_on_where_a_longer_retry_starts_again() {
 }
 
 #[tokio::test]
-async fn a_mended_answer_is_shown_whole() {
+async fn a_corrected_answer_is_shown_whole() {
     let notes = |stars| {
         let note =
             |at| json!({"title": "long ".repeat(20), "stars": if at == 7 { stars } else { 1 }});

@@ -35,6 +35,7 @@ pub(super) struct OutputItem<'a> {
     // `message` and `reasoning`
     pub content: Option<Vec<OutputPart>>,
     // `message`
+    /// `commentary` for a message that is not the answer.
     pub phase: Text<'a>,
     // `reasoning`
     pub summary: Option<Vec<OutputPart>>,
