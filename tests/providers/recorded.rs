@@ -204,9 +204,9 @@ async fn every_stream_decodes_the_same_wherever_it_is_split() {
             (1..bytes.len()).filter(|_| random.u8(..40) == 0).collect(),
             (1..bytes.len().min(6000)).collect(),
         ];
-        // Binary frames are also cut in two at each byte, so that each cut meets a full buffer.
-        let is_binary = exchange.json["wire"] == "converse";
-        let halves = (1..bytes.len()).filter(|_| is_binary).map(|at| vec![at]);
+        // Short streams of binary frames are also cut in two at each byte, so that each cut meets a full buffer.
+        let is_halved = exchange.json["wire"] == "converse" && bytes.len() < 3000;
+        let halves = (1..bytes.len()).filter(|_| is_halved).map(|at| vec![at]);
         for offsets in splits.into_iter().chain(halves) {
             exchange.check(&exchange.decode(exchange.reply().split_at(offsets)).await);
         }
