@@ -41,7 +41,7 @@ pub(super) fn called_in<'a>(
     let is_json = LazyCell::new(|| serde_json::from_str::<IgnoredAny>(text).is_ok());
 
     tools.find(|tool| {
-        text.match_indices(tool).any(|(at, _)| {
+        memchr::memmem::find_iter(text.as_bytes(), tool).any(|at| {
             let after = &text[at + tool.len()..];
             if after.starts_with(|next: char| next.is_alphanumeric() || next == '_' || next == '-')
             {
