@@ -4,6 +4,7 @@ use anyhow::{Result, bail};
 use rig::operation::Completion;
 use rig::providers::anthropic::AnthropicConfig;
 use rig::providers::gemini::GeminiConfig;
+use rig::providers::ollama::OllamaConfig;
 use rig::providers::openai::OpenAIConfig;
 use rig::{AgentBuilder, DynModel};
 use rstructor::{AnthropicClient, AnyClient, GeminiClient, OpenAIClient};
@@ -43,7 +44,7 @@ impl Endpoint {
         let (url, model) = (&self.url, self.wire.model());
         Ok(match self.wire {
             Wire::Chat => Some(self.rstructor_chat()?.into()),
-            Wire::Responses | Wire::Converse => None,
+            Wire::Responses | Wire::Converse | Wire::Ollama => None,
             Wire::Anthropic => Some(AnthropicClient::new(KEY)?.base_url(url).model(model).into()),
             Wire::Gemini => Some(GeminiClient::new(KEY)?.base_url(url).model(model).into()),
         })
@@ -64,6 +65,9 @@ impl Endpoint {
             }
             Wire::Gemini => {
                 GeminiConfig::new(KEY).with_base_url(url).client().completion(model).into()
+            }
+            Wire::Ollama => {
+                OllamaConfig::new().with_base_url(url).client().native_completion(model).into()
             }
             Wire::Converse => bail!("rig speaks Converse only through AWS's SDK"),
         })

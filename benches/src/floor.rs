@@ -30,6 +30,7 @@ struct Body<'a> {
     candidates: Option<[Candidate<'a>; 1]>,
 }
 
+/// Also a body or an event of Ollama.
 #[derive(Deserialize)]
 struct Choice<'a> {
     #[serde(borrow, alias = "delta")]
@@ -107,6 +108,9 @@ impl Floor {
             let [block] = serde_json::from_str::<ConverseBody>(body)?.output.message.content;
             return Ok(serde_json::from_str(&block.text)?);
         }
+        if self.wire == Wire::Ollama {
+            return Ok(serde_json::from_str(&self.delta(body)?)?);
+        }
         Ok(serde_json::from_str(&text_of(body)?)?)
     }
 
@@ -114,6 +118,7 @@ impl Floor {
     pub async fn stream(&self) -> Result<String> {
         let mut response = self.send().await?;
         let (mut unread, mut text) = (Vec::new(), String::new());
+        let prefix: &[u8] = if self.wire == Wire::Ollama { b"" } else { b"data: " };
         while let Some(chunk) = response.chunk().await? {
             unread.extend_from_slice(&chunk);
             if self.wire == Wire::Converse {
@@ -123,7 +128,7 @@ impl Floor {
             }
             let (mut start, old) = (0, unread.len() - chunk.len());
             for end in memchr::memchr_iter(b'\n', &chunk).map(|at| old + at) {
-                if let Some(data @ [b'{', ..]) = unread[start..end].strip_prefix(b"data: ") {
+                if let Some(data @ [b'{', ..]) = unread[start..end].strip_prefix(prefix) {
                     text.push_str(&self.delta(str::from_utf8(data)?)?);
                 }
                 start = end + 1;
@@ -154,6 +159,7 @@ impl Floor {
         Ok(match self.wire {
             Wire::Chat | Wire::Gemini => text_of(event)?,
             Wire::Responses => serde_json::from_str::<ResponsesEvent>(event)?.delta,
+            Wire::Ollama => serde_json::from_str::<Choice>(event)?.message.text,
             Wire::Anthropic | Wire::Converse => {
                 serde_json::from_str::<AnthropicEvent>(event)?.delta.text
             }

@@ -147,6 +147,11 @@ fn answer(mut socket: &TcpStream, scripts: &Scripts) -> Result<()> {
         let mut headers = [httparse::EMPTY_HEADER; 32];
         let mut request = httparse::Request::new(&mut headers);
         request.parse(&head)?;
+        // dpt asks Ollama for this once, after its first long prompt.
+        if request.path.is_some_and(|path| path.ends_with("/api/version")) {
+            socket.write_all(&json_response(r#"{"version":"0.13.0"}"#).0)?;
+            continue;
+        }
         let mut headers = request.headers.iter();
         let length = headers.find(|header| header.name.eq_ignore_ascii_case("content-length"));
         body.resize(str::from_utf8(length.context("no length")?.value)?.parse()?, 0);

@@ -13,12 +13,17 @@ pub enum Wire {
     Anthropic,
     Gemini,
     Converse,
+    Ollama,
 }
 
 /// The size of a streamed piece: about one token.
 const DELTA_BYTES: usize = 4;
 
 impl Wire {
+    /// All but `Chat`, which most cases use.
+    pub const OTHERS: [Self; 5] =
+        [Self::Responses, Self::Anthropic, Self::Gemini, Self::Converse, Self::Ollama];
+
     pub fn provider(self) -> &'static str {
         match self {
             Self::Chat => "openai-chat",
@@ -26,6 +31,7 @@ impl Wire {
             Self::Anthropic => "anthropic",
             Self::Gemini => "gemini",
             Self::Converse => "bedrock",
+            Self::Ollama => "ollama",
         }
     }
 
@@ -36,6 +42,7 @@ impl Wire {
             Self::Anthropic => "claude-sonnet-4-5",
             Self::Gemini => "gemini-2.5-flash",
             Self::Converse => "us.anthropic.claude-sonnet-4-5-20250929-v1:0",
+            Self::Ollama => "llama3.2",
         }
     }
 
@@ -68,11 +75,20 @@ impl Wire {
                 "output": {"message": {"role": "assistant", "content": [{"text": text}]}},
                 "usage": {"inputTokens": 120, "cacheReadInputTokens": 0, "cacheWriteInputTokens": 0,
                     "outputTokens": 40, "serverToolUsage": {}, "totalTokens": 160}}),
+            Self::Ollama => json!({"model": model, "created_at": "2027-01-01T00:00:00.123456789Z",
+                "message": {"role": "assistant", "content": text}, "done": true,
+                "done_reason": "stop", "total_duration": 2_014_000_000, "load_duration": 91_000_000,
+                "prompt_eval_count": 120, "prompt_eval_duration": 380_000_000, "eval_count": 40,
+                "eval_duration": 1_540_000_000}),
         }
     }
 
     pub fn stream_type(self) -> &'static str {
-        if self == Self::Converse { frames::MEDIA_TYPE } else { "text/event-stream" }
+        match self {
+            Self::Converse => frames::MEDIA_TYPE,
+            Self::Ollama => "application/x-ndjson",
+            _ => "text/event-stream",
+        }
     }
 
     /// The events of a stream of `text`.
@@ -102,7 +118,7 @@ impl Wire {
                         "usage": {"output_tokens": 40}},
                     {"type": "message_stop"}]),
             ),
-            Self::Gemini => (json!([]), json!([self.body("")])),
+            Self::Gemini | Self::Ollama => (json!([]), json!([self.body("")])),
             // Each is its name and its payload.
             Self::Converse => (
                 json!([["messageStart", {"role": "assistant"}]]),
@@ -121,6 +137,9 @@ impl Wire {
                 return frames::event(name, &event[1].to_string());
             }
             let mut data = event.to_string();
+            if self == Self::Ollama {
+                return (data + "\n").into_bytes();
+            }
             if self == Self::Anthropic {
                 data.insert_str(data.len() - 1, &" ".repeat(random.usize(..16)));
             }
@@ -150,6 +169,9 @@ impl Wire {
                     "totalTokenCount": 120 + number}}),
             Self::Converse => json!(["contentBlockDelta",
                 {"contentBlockIndex": 0, "delta": {"text": text}, "p": padding}]),
+            Self::Ollama => json!({"model": self.model(),
+                "created_at": format!("2027-01-01T00:00:00.{number:09}Z"),
+                "message": {"role": "assistant", "content": text}, "done": false}),
         }
     }
 }

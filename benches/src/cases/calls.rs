@@ -52,7 +52,7 @@ pub fn typed() -> Table {
 
 pub fn wires_and_modes() -> Table {
     let mut table = Table::new("Other wires and modes");
-    for wire in [Wire::Responses, Wire::Anthropic, Wire::Gemini, Wire::Converse] {
+    for wire in Wire::OTHERS {
         table.add(format!("{wire:?}, 3 fields"), move |server| plain(server, wire, data::person()));
         table.add(format!("{wire:?}, 60 fields"), move |server| plain(server, wire, data::order()));
         table.add(format!("{wire:?}, 200 KB"), move |server| {

@@ -35,7 +35,7 @@ pub fn streams() -> Table {
             Ok(case.target(1.6, Who::Floor).target(12.0, Who::Tenth))
         });
     }
-    for wire in [Wire::Responses, Wire::Anthropic, Wire::Gemini, Wire::Converse] {
+    for wire in Wire::OTHERS {
         table.add(format!("partials, {wire:?}, 100 KB"), move |server| {
             Ok(partials(server, wire, data::catalog(100 * KB))?.target(1.6, Who::Floor))
         });
