@@ -228,3 +228,17 @@ async fn cached_tokens_are_read_under_every_name() {
         assert_eq!((got.input_tokens, got.cached_tokens), (10, 7), "{usage}");
     }
 }
+
+#[tokio::test]
+async fn a_count_that_comes_twice_does_not_cost_the_answer() {
+    for wire in [Wire::Chat, Wire::Responses, Wire::Anthropic] {
+        let with_usage = async |start: &str| {
+            let body = wire.text_body("Done.").to_string().replace(r#""usage":{"#, start);
+            let server = Server::start([Reply::json(body)]).await;
+            ask::<String>(&served(wire.model(), &server).build().unwrap(), false).await
+        };
+        let twice = with_usage(r#""usage":{"input_tokens":1,"input_tokens":[2],"#).await.unwrap();
+        assert_eq!((twice.output.as_str(), twice.usage().input_tokens), ("Done.", 0), "{wire:?}");
+        assert!(with_usage(r#""usage":{"input_tokens":x,"#).await.is_err(), "{wire:?}");
+    }
+}

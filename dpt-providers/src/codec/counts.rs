@@ -1,4 +1,4 @@
-//! A response's counts, such as its tokens. Any JSON may stand in their place, and the answer is still read.
+//! A response's counts, such as its tokens. They may have any shape, and the answer is still read.
 
 use std::fmt;
 
@@ -11,7 +11,7 @@ use serde_json::Value;
 #[derive(Default, Clone, Copy)]
 pub(super) struct Count(pub Option<u64>);
 
-/// An object of [`Count`]s, such as `usage`. Anything but an object is none.
+/// An object of [`Count`]s, such as `usage`. Anything but an object is none, as is one with a key twice.
 #[derive(Default)]
 pub(super) struct Counts<T>(pub Option<T>);
 
@@ -77,7 +77,12 @@ impl<'de, T: Deserialize<'de>> Visitor<'de> for Counts<T> {
         visit_unit(), visit_bool(bool), visit_i64(i64), visit_u64(u64), visit_f64(f64), visit_str(&str)
     }
 
-    fn visit_map<A: MapAccess<'de>>(self, members: A) -> Result<Self, A::Error> {
-        Ok(Self(Some(T::deserialize(MapAccessDeserializer::new(members))?)))
+    fn visit_map<A: MapAccess<'de>>(self, mut members: A) -> Result<Self, A::Error> {
+        if let Ok(counts) = T::deserialize(MapAccessDeserializer::new(&mut members)) {
+            return Ok(Self(Some(counts)));
+        }
+        // serde stopped after the repeated key. After a fault of syntax, this fails too.
+        members.next_value::<IgnoredAny>()?;
+        IgnoredAny.visit_map(members).map(|_| self)
     }
 }
