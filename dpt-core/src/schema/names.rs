@@ -81,7 +81,7 @@ impl NameIndex {
 
     /// The first number of exactly this name.
     pub fn exact(&self, found: &str) -> Option<usize> {
-        self.exact.get(found).first().map(|&(_, index)| index)
+        self.exact.get(found).next()
     }
 
     /// The numbers of all names that are `found` in some style, in order.
@@ -93,9 +93,9 @@ impl NameIndex {
                 let names = self.exact.0.iter();
                 SortedNames::new(names.map(|(name, at)| (letters(name).collect(), *at)).collect())
             });
-            by_letters.get(&letters(found).collect::<String>())
+            by_letters.get(letters(found).collect::<String>())
         });
-        alike.into_iter().flatten().map(|&(_, index)| index)
+        alike.into_iter().flatten()
     }
 
     /// The name that is exactly `found`, or else the only one that is so in another style.
@@ -118,10 +118,11 @@ impl SortedNames {
         Self(names)
     }
 
-    fn get(&self, wanted: &str) -> &[(String, usize)] {
-        let is_before = |name: &str| (name.len(), name) < (wanted.len(), wanted);
-        let rest = &self.0[self.0.partition_point(|(name, _)| is_before(name))..];
-        &rest[..rest.partition_point(|(name, _)| name == wanted)]
+    /// The numbers of this name, in order.
+    fn get<W: AsRef<str>>(&self, wanted: W) -> impl Iterator<Item = usize> + use<'_, W> {
+        let order = (wanted.as_ref().len(), wanted.as_ref());
+        let rest = &self.0[self.0.partition_point(|(name, _)| (name.len(), &**name) < order)..];
+        rest.iter().take_while(move |(name, _)| name == wanted.as_ref()).map(|&(_, index)| index)
     }
 }
 

@@ -59,7 +59,8 @@ impl<'t> Ranker<'_, 't> {
             ranked_candidates.next().ok_or_else(|| Found::none(NoAnswer::Nothing, 0..0))?;
         // Where the first of its repeats starts.
         let mut start = last.candidate.span.start;
-        let mut is_valid = self.fits(&last);
+        // A lone candidate is compared with none, so it need not be tried.
+        let mut is_valid = ranked_candidates.len() > 0 && self.fits(&last);
         while let Some(earlier) = ranked_candidates.next() {
             let between = self.text.get(earlier.candidate.span.end..start).unwrap_or_default();
             let relation = if earlier.says_the_same_as(&last) {
