@@ -66,7 +66,13 @@ fn shared_leaves(one: &Value, other: &Value) -> usize {
             one.iter().zip(other).map(|(one, other)| shared_leaves(one, other)).sum()
         }
         (Value::Object(one), Value::Object(other)) if !one.is_empty() => {
-            one.iter().filter_map(|(key, one)| Some(shared_leaves(one, other.get(key)?))).sum()
+            // Answers of one type have their keys in one order, so most need no search.
+            let mut in_order = other.iter();
+            let mut other_value = |key| match in_order.next() {
+                Some((next, value)) if next == key => Some(value),
+                _ => other.get(key),
+            };
+            one.iter().filter_map(|(key, one)| Some(shared_leaves(one, other_value(key)?))).sum()
         }
         _ => usize::from(one == other),
     }
