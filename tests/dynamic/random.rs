@@ -7,7 +7,7 @@ use serde_json::{Map, Value, json};
 
 use crate::writable::as_answer;
 
-/// None is a slip for another.
+/// None is a misspelling of another.
 const KEYS: [&str; 4] = ["alpha", "alpha_code", "count", "owner"];
 
 const TYPES: [&str; 7] = ["object", "array", "string", "integer", "number", "boolean", "null"];

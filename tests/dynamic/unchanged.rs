@@ -45,7 +45,7 @@ async fn nulls_keys_and_items_that_the_schema_allows_are_kept() {
 }
 
 #[tokio::test]
-async fn a_slip_for_a_listed_key_is_not_taken_for_another_key() {
+async fn a_misspelt_listed_key_is_not_taken_for_another_key() {
     let schema = json!({"properties": {"id": {"type": "integer"}, "email": {"type": "string"}}});
     let restyled = judge(&schema, r#"{"id": 1, "Email": "a"}"#).await.unwrap();
     assert_eq!(restyled, json!({"id": 1, "email": "a"}));
@@ -73,7 +73,7 @@ async fn a_tool_call_in_text_is_not_taken_for_an_answer_with_its_name() {
     assert_eq!(judge(&schema, &own.to_string()).await.unwrap(), own);
 }
 
-/// Each answer also has a slip, so that it is read by the imported shapes.
+/// Each answer also needs a repair, so that it is read by the imported shapes.
 #[tokio::test]
 async fn keywords_mean_what_their_draft_says() {
     let older = |mut schema: Value| {

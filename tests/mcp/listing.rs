@@ -90,7 +90,7 @@ async fn formats_patterns_and_conditions_are_enforced() {
 }
 
 #[tokio::test]
-async fn a_schema_with_a_slip_still_gives_a_tool_that_checks_its_bounds() {
+async fn a_schema_with_a_mistake_still_gives_a_tool_that_checks_its_bounds() {
     let schema = json!({"type": "object", "properties": {"n": {"maximum": 3, "required": true}}});
     let (_server, tools) = connect(&[("roll", schema)]).await;
     assert!(!call(&tools, "roll", json!({"n": 3})).await.unwrap().1);

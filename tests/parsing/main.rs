@@ -7,7 +7,7 @@ mod corpus;
 mod damage;
 mod flattened;
 mod hostile;
-mod patches;
+mod partial_retry;
 mod properties;
 mod reasoning;
 mod repairs;

@@ -48,7 +48,7 @@ async fn what_stands_around_the_answer_does_not_disturb_it() {
 }
 
 #[tokio::test]
-async fn slips_that_leave_the_structure_plain_are_read_through() {
+async fn mistakes_that_leave_the_structure_plain_are_read_through() {
     for text in [
         "{title: 'Hi', stars: 4,}",
         "{\"title\": \"Hi\" // why\n /* and */ \"stars\": \"4\"}",

@@ -9,7 +9,7 @@ use std::hash::{BuildHasher, RandomState};
 use serde::de::IgnoredAny;
 use serde_json::Value;
 
-use super::edit::{Edit, Mark, Name, Op, Separator, Step, Target, WholeValue};
+use super::edit::{Edit, EditTarget, Mark, Name, Op, Separator, Step, WholeValue};
 use super::number_ambiguity::NumberAmbiguity;
 use crate::decode::{FromValues, Problem};
 use crate::path::{push_index, push_path};
@@ -200,7 +200,7 @@ impl<T: FromValues> ItemCollector<T> {
     }
 }
 
-impl<T: FromValues> Target for ItemCollector<T> {
+impl<T: FromValues> EditTarget for ItemCollector<T> {
     fn edit(&mut self, _: &[Step], edit: &mut Edit<'_>) {
         let Name::Index(index) = edit.location.name else { return };
         edit.effect.wants_whole = true;

@@ -8,7 +8,7 @@ use crate::decode::{DecodeOptions, FromValues, Prepared, Problem, decode_part, u
 use crate::schema::ShapeId;
 
 /// Follows an ask: as a partial, as items or as events.
-pub trait Target {
+pub trait EditTarget {
     /// The value changes at `path`.
     fn edit(&mut self, path: &[Step], edit: &mut Edit<'_>);
 

@@ -9,7 +9,7 @@ mod reader;
 mod thinking;
 
 pub use collector::{ItemCollector, ListError};
-pub use edit::{Edit, Op, Step, Target};
+pub use edit::{Edit, EditTarget, Op, Step};
 pub(crate) use partial::{Entries, Many, Nullable, appears_whole};
 pub use partial::{Grow, Leaf, PartialOf, Snapshot, empty};
 pub use patch::{Key, Mirror, Patch};

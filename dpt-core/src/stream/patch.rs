@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
-use super::edit::{Edit, Location, Name, Op, Opening, Step, Target, WholeValue};
+use super::edit::{Edit, EditTarget, Location, Name, Op, Opening, Step, WholeValue};
 use crate::decode::serialized_part;
 
 /// A change to the JSON of the answer so far. A [`Mirror`] applies it.
@@ -94,7 +94,7 @@ impl Mirror {
     }
 }
 
-impl Target for Mirror {
+impl EditTarget for Mirror {
     fn edit(&mut self, _: &[Step], edit: &mut Edit<'_>) {
         Patch::with(edit, |whole| whole.decode(whole.declared).ok(), |patch| self.apply(patch));
     }

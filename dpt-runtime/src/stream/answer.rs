@@ -5,7 +5,7 @@ use std::future::poll_fn;
 use std::mem::take;
 use std::task::{Context, Poll, ready};
 
-use dpt_core::stream::{Edit, Grow, Op, PartialOf, Step, Target, empty};
+use dpt_core::stream::{Edit, EditTarget, Grow, Op, PartialOf, Step, empty};
 
 use super::driver::{Progress, StreamDriver};
 use super::tracker::Observer;
@@ -159,7 +159,7 @@ impl<P> PartialState<P> {
 
 impl<P: Grow> Observer for PartialState<P> {}
 
-impl<P: Grow> Target for PartialState<P> {
+impl<P: Grow> EditTarget for PartialState<P> {
     fn edit(&mut self, path: &[Step], edit: &mut Edit<'_>) {
         self.partial.edit(path, edit);
         self.changed |= edit.effect.changed;

@@ -6,7 +6,7 @@ use std::future::poll_fn;
 use std::pin::Pin;
 use std::task::{Context, Poll, ready};
 
-use dpt_core::stream::{Edit, Step, Target};
+use dpt_core::stream::{Edit, EditTarget, Step};
 use futures_util::Stream;
 use serde::{Serialize, Serializer};
 use serde_json::Value;
@@ -106,7 +106,7 @@ impl<T, D> fmt::Debug for Events<T, D> {
     }
 }
 
-impl<T, D> Target for Queue<T, D> {
+impl<T, D> EditTarget for Queue<T, D> {
     fn edit(&mut self, _: &[Step], edit: &mut Edit<'_>) {
         Patch::of(edit, |patch| match (self.0.back_mut(), patch) {
             (Some(Event::Patch(Patch::Append { text })), Patch::Append { text: more }) => {

@@ -4,7 +4,7 @@ use std::mem::take;
 
 use dpt_core::decode::{self, DecodeOptions, FromValues};
 use dpt_core::dialect::Lowering;
-use dpt_core::stream::{ItemCollector, Piece, Reader, ReasoningSplitter, Target};
+use dpt_core::stream::{EditTarget, ItemCollector, Piece, Reader, ReasoningSplitter};
 use dpt_providers::model::{Expect, Note};
 use serde_json::{Value, json};
 
@@ -12,7 +12,7 @@ use super::Mirror;
 use crate::{Reply, ToolCall, ToolResult, Typed};
 
 /// Follows an ask's answer, and may follow its tools too.
-pub(super) trait Observer: Target {
+pub(super) trait Observer: EditTarget {
     fn tool_call(&mut self, _call: ToolCall) {}
 
     fn tool_result(&mut self, _result: ToolResult) {}
@@ -90,7 +90,7 @@ impl AnswerTracker {
     }
 
     /// Makes sure that the target was shown the answer that was accepted.
-    pub fn conclude<T, D>(&mut self, reply: &Reply<T, D>, target: &mut dyn Target) {
+    pub fn conclude<T, D>(&mut self, reply: &Reply<T, D>, target: &mut dyn EditTarget) {
         self.think(target, ReasoningSplitter::end);
         if self.plain {
             if self.stale || !self.plain_shown {
@@ -115,7 +115,7 @@ impl AnswerTracker {
         decoded.ok().map(|decoded| decoded.value)
     }
 
-    fn begin(&mut self, expect: Box<Expect>, target: &mut dyn Target) {
+    fn begin(&mut self, expect: Box<Expect>, target: &mut dyn EditTarget) {
         if expect.continues {
             return;
         }
@@ -131,7 +131,7 @@ impl AnswerTracker {
 
     fn think(
         &mut self,
-        target: &mut dyn Target,
+        target: &mut dyn EditTarget,
         step: impl FnOnce(&mut ReasoningSplitter, &mut dyn FnMut(Piece<'_>)),
     ) {
         let mut thinking = take(&mut self.thinking);
@@ -142,7 +142,7 @@ impl AnswerTracker {
         self.thinking = thinking;
     }
 
-    fn text(&mut self, text: &str, target: &mut dyn Target) {
+    fn text(&mut self, text: &str, target: &mut dyn EditTarget) {
         match self.channel {
             AnswerChannel::Text if self.plain => self.show_text(text, target),
             AnswerChannel::Text => {
@@ -158,21 +158,21 @@ impl AnswerTracker {
         }
     }
 
-    fn show_text(&mut self, text: &str, target: &mut dyn Target) {
+    fn show_text(&mut self, text: &str, target: &mut dyn EditTarget) {
         self.retract_stale(target);
         self.plain_shown = true;
         target.text(text);
         target.plain_text(text);
     }
 
-    fn answer(&mut self, json: &str, target: &mut dyn Target) {
+    fn answer(&mut self, json: &str, target: &mut dyn EditTarget) {
         self.retract_stale(target);
         if let Some(options) = decode_options(&self.asked) {
             self.reader.read(json, &options, target);
         }
     }
 
-    fn retract_stale(&mut self, target: &mut dyn Target) {
+    fn retract_stale(&mut self, target: &mut dyn EditTarget) {
         if take(&mut self.stale) {
             self.reader.retract(target);
             if take(&mut self.plain_shown) {

@@ -6,7 +6,7 @@ use super::lexer::Start;
 use super::routes::KeyRoutes;
 use crate::decode::{DecodeOptions, Prepared};
 use crate::schema::ShapeId;
-use crate::stream::edit::{ENTRY, Edit, Effect, Location, Name, Op, Step, Target, WholeValue};
+use crate::stream::edit::{ENTRY, Edit, EditTarget, Effect, Location, Name, Op, Step, WholeValue};
 
 #[derive(Default)]
 pub(super) struct Cursor {
@@ -122,7 +122,7 @@ impl Cursor {
         (self.at_margin, self.is_set_apart) = (at_margin, is_set_apart);
     }
 
-    pub fn retract(&mut self, target: &mut dyn Target) {
+    pub fn retract(&mut self, target: &mut dyn EditTarget) {
         self.complete = false;
         if take(&mut self.shown) {
             target.retract();
@@ -175,7 +175,7 @@ impl Cursor {
         op: Op<'_>,
         site: ValueSite,
         options: &DecodeOptions<'_>,
-        target: &mut dyn Target,
+        target: &mut dyn EditTarget,
     ) -> Effect {
         let name = match site.name {
             Name::Root => Name::Root,

@@ -28,7 +28,7 @@ use lexer::Lexer;
 use prose::{Prose, Stop};
 use values::Walk;
 
-use super::edit::{Mark, Target};
+use super::edit::{EditTarget, Mark};
 use crate::decode::DecodeOptions;
 
 /// Turns the deltas of one response into edits of its answer.
@@ -52,7 +52,7 @@ impl Reader {
         self.cursor.shown = shown;
     }
 
-    pub fn retract(&mut self, target: &mut dyn Target) {
+    pub fn retract(&mut self, target: &mut dyn EditTarget) {
         self.cursor.retract(target);
     }
 
@@ -75,7 +75,7 @@ impl Reader {
         self.cursor.answering
     }
 
-    pub fn read(&mut self, text: &str, options: &DecodeOptions<'_>, target: &mut dyn Target) {
+    pub fn read(&mut self, text: &str, options: &DecodeOptions<'_>, target: &mut dyn EditTarget) {
         let held = take(&mut self.prose.held);
         let text = if held.is_empty() { text } else { &(held + text) };
         let mut at = 0;
@@ -92,7 +92,12 @@ impl Reader {
     }
 
     /// Shows `json`, which is the root's value and nothing else, in place of all before it.
-    pub fn replace(&mut self, json: String, options: &DecodeOptions<'_>, target: &mut dyn Target) {
+    pub fn replace(
+        &mut self,
+        json: String,
+        options: &DecodeOptions<'_>,
+        target: &mut dyn EditTarget,
+    ) {
         self.restart();
         let mut walk = Walk::new(&mut self.cursor, options, target);
         walk.expect_root();
@@ -104,7 +109,7 @@ impl Reader {
         text: &str,
         at: &mut usize,
         options: &DecodeOptions<'_>,
-        target: &mut dyn Target,
+        target: &mut dyn EditTarget,
     ) {
         match self.prose.skip(text, at, self.is_broken) {
             Some(Stop::Bracket { at_margin, is_set_apart }) => {
@@ -121,7 +126,7 @@ impl Reader {
         }
     }
 
-    fn leave_json(&mut self, is_json: bool, target: &mut dyn Target) {
+    fn leave_json(&mut self, is_json: bool, target: &mut dyn EditTarget) {
         if take(&mut self.cursor.answering) {
             (self.cursor.complete, self.is_broken, self.has_trailing_json) =
                 (is_json, !is_json, false);

@@ -7,7 +7,9 @@ use super::lexer::{Lexer, Start, Token};
 use super::routes::{KeyRoute, has_members};
 use crate::decode::{DecodeOptions, starts_with_comment};
 use crate::schema::{Kind, Shapes};
-use crate::stream::edit::{Edit, Effect, ITEM, Mark, Name, Op, Opening, Step, Target, WholeValue};
+use crate::stream::edit::{
+    Edit, EditTarget, Effect, ITEM, Mark, Name, Op, Opening, Step, WholeValue,
+};
 
 const REPLAYED_PIECE_BYTES: usize = 4096;
 
@@ -16,14 +18,14 @@ pub(super) struct Walk<'a> {
     pub cursor: &'a mut Cursor,
     pub options: &'a DecodeOptions<'a>,
     pub shapes: &'a Shapes,
-    pub target: &'a mut dyn Target,
+    pub target: &'a mut dyn EditTarget,
 }
 
 impl<'a> Walk<'a> {
     pub fn new(
         cursor: &'a mut Cursor,
         options: &'a DecodeOptions<'a>,
-        target: &'a mut dyn Target,
+        target: &'a mut dyn EditTarget,
     ) -> Self {
         Self { cursor, options, shapes: &options.contract.shapes, target }
     }
