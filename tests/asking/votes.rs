@@ -1,3 +1,4 @@
+use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU32, Ordering::SeqCst};
 
@@ -57,6 +58,14 @@ async fn values_are_compared_once_repaired_and_a_longer_list_has_no_advantage() 
     assert!(matches!(reply.output[..], [Line { quantity: 2.0, note: None }]));
     let shares = ["[0].quantity", "[0].note", "[0]", "", "[1]"].map(|it| reply.agreement(it));
     assert_eq!(shares, [Some(1.0), Some(1.0), Some(1.0), Some(0.75), None]);
+}
+
+#[tokio::test]
+async fn maps_agree_by_their_keys_wherever_those_stand() {
+    let maps = [json!({"x": 9}), json!({"a": 0, "b": 1, "c": 2}), json!({"b": 1, "c": 2})];
+    let agent = saying(&maps.map(|map| json!({"data": map})));
+    let reply = agent.ask::<BTreeMap<String, u8>>("?").vote(3).reply().await.unwrap();
+    assert_eq!(reply.json(), json!({"a": 0, "b": 1, "c": 2}));
 }
 
 #[tokio::test]
