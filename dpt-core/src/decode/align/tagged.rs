@@ -103,20 +103,21 @@ impl<'t> Aligner<'t> {
     }
 
     fn external_from_members(&mut self, object: &mut OpenObject<'t>, id: ShapeId, of: &'t Enum) {
-        let mut named = (self.free_members(object))
-            .filter_map(|member| self.shapes.variant_named(id, member.key.text()))
-            .map(Match::index);
-        let first = named.next();
-        let are_several = named.any(|index| Some(index) != first);
-        drop(named);
-        let sole = first.filter(|_| !are_several);
-        let value = sole.and_then(|index| self.take_key(object, (&of.variants[index]).into()));
-        let Some((index, value)) = sole.zip(value) else {
-            let (names, found) = (variant_names(of), if are_several { "several" } else { "none" });
+        let mut named: Vec<_> = (self.free_members(object))
+            .filter_map(|member| self.shapes.variant_named(id, member.key.text()).map(Match::index))
+            .collect();
+        named.dedup();
+        let value = match named[..] {
+            [index] => self.take_key(object, (&of.variants[index]).into()),
+            _ => None,
+        };
+        let Some(value) = value else {
+            let (names, found) =
+                (variant_names(of), if named.len() > 1 { "several" } else { "none" });
             self.hole(format_args!("expected {names} as a key, found {found}"));
             return;
         };
-        let (variant, head) = (&of.variants[index], Cell::Variant(of, index as u32));
+        let (variant, head) = (&of.variants[named[0]], Cell::Variant(of, named[0] as u32));
         if let Some(payload) = variant.payload {
             self.put(head);
             self.value(value, payload);
