@@ -104,14 +104,15 @@ impl Floor {
     pub async fn call<T: DeserializeOwned>(&self) -> Result<T> {
         let body = self.send().await?.bytes().await?;
         let body = str::from_utf8(&body)?;
-        if self.wire == Wire::Converse {
-            let [block] = serde_json::from_str::<ConverseBody>(body)?.output.message.content;
-            return Ok(serde_json::from_str(&block.text)?);
-        }
-        if self.wire == Wire::Ollama {
-            return Ok(serde_json::from_str(&self.delta(body)?)?);
-        }
-        Ok(serde_json::from_str(&text_of(body)?)?)
+        let text = match self.wire {
+            Wire::Converse => {
+                let [block] = serde_json::from_str::<ConverseBody>(body)?.output.message.content;
+                block.text
+            }
+            Wire::Ollama => self.delta(body)?,
+            _ => text_of(body)?,
+        };
+        Ok(serde_json::from_str(&text)?)
     }
 
     /// Decodes the events and joins their text. It gives no partial values.
