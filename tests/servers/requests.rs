@@ -240,5 +240,6 @@ async fn a_count_that_comes_twice_does_not_cost_the_answer() {
         let twice = with_usage(r#""usage":{"input_tokens":1,"input_tokens":[2],"#).await.unwrap();
         assert_eq!((twice.output.as_str(), twice.usage().input_tokens), ("Done.", 0), "{wire:?}");
         assert!(with_usage(r#""usage":{"input_tokens":x,"#).await.is_err(), "{wire:?}");
+        assert!(with_usage(r#""usage":{"input_tokens"::1,"#).await.is_err(), "{wire:?}");
     }
 }

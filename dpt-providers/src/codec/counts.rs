@@ -1,4 +1,4 @@
-//! A response's counts, such as its tokens. They may have any shape, and the answer is still read.
+//! A response's counts, such as its tokens. They may have any type, and the answer is still read.
 
 use std::fmt;
 
@@ -10,10 +10,6 @@ use serde_json::Value;
 /// A count or an index, written `12` or `12.0`. Anything else, such as `null` or `-1`, is none.
 #[derive(Default, Clone, Copy)]
 pub(super) struct Count(pub Option<u64>);
-
-/// An object of [`Count`]s, such as `usage`. Anything but an object is none, as is one with a key twice.
-#[derive(Default)]
-pub(super) struct Counts<T>(pub Option<T>);
 
 impl Count {
     pub fn or_zero(self) -> u64 {
@@ -27,33 +23,13 @@ impl<'de> Deserialize<'de> for Count {
     }
 }
 
-impl<'de, T: Deserialize<'de>> Deserialize<'de> for Counts<T> {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        deserializer.deserialize_any(Self(None))
-    }
-}
-
-/// The methods of a visitor that starts as none, and stays so for a list and for these scalars.
-macro_rules! pass_over {
-    ($($visit:ident($($scalar:ty)?)),+) => {
-        type Value = Self;
-
-        fn expecting(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-            formatter.write_str("any JSON")
-        }
-
-        fn visit_seq<A: SeqAccess<'de>>(self, items: A) -> Result<Self, A::Error> {
-            IgnoredAny.visit_seq(items).map(|_| self)
-        }
-
-        $(fn $visit<E>(self $(, _: $scalar)?) -> Result<Self, E> {
-            Ok(self)
-        })+
-    };
-}
-
+/// The visitor starts as none, and stays so for all but a whole number.
 impl<'de> Visitor<'de> for Count {
-    pass_over!(visit_unit(), visit_bool(bool), visit_i64(i64), visit_str(&str));
+    type Value = Self;
+
+    fn expecting(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str("any JSON")
+    }
 
     fn visit_u64<E>(self, count: u64) -> Result<Self, E> {
         Ok(Self(Some(count)))
@@ -70,19 +46,24 @@ impl<'de> Visitor<'de> for Count {
             None => Ok(self),
         }
     }
-}
 
-impl<'de, T: Deserialize<'de>> Visitor<'de> for Counts<T> {
-    pass_over! {
-        visit_unit(), visit_bool(bool), visit_i64(i64), visit_u64(u64), visit_f64(f64), visit_str(&str)
+    fn visit_seq<A: SeqAccess<'de>>(self, items: A) -> Result<Self, A::Error> {
+        IgnoredAny.visit_seq(items).map(|_| self)
     }
 
-    fn visit_map<A: MapAccess<'de>>(self, mut members: A) -> Result<Self, A::Error> {
-        if let Ok(counts) = T::deserialize(MapAccessDeserializer::new(&mut members)) {
-            return Ok(Self(Some(counts)));
-        }
-        // serde stopped after the repeated key. After a fault of syntax, this fails too.
-        members.next_value::<IgnoredAny>()?;
-        IgnoredAny.visit_map(members).map(|_| self)
+    fn visit_unit<E>(self) -> Result<Self, E> {
+        Ok(self)
+    }
+
+    fn visit_bool<E>(self, _: bool) -> Result<Self, E> {
+        Ok(self)
+    }
+
+    fn visit_i64<E>(self, _: i64) -> Result<Self, E> {
+        Ok(self)
+    }
+
+    fn visit_str<E>(self, _: &str) -> Result<Self, E> {
+        Ok(self)
     }
 }

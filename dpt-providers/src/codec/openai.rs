@@ -6,7 +6,7 @@ use serde::de::Error;
 use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::value::RawValue;
 
-use super::counts::{Count, Counts};
+use super::counts::Count;
 use super::parse::{Lenient, Text};
 use crate::codec::object::objects;
 use crate::model::{Citation, WireSchema};
@@ -73,13 +73,13 @@ impl<'de: 'a, 'a> Deserialize<'de> for Arguments<'a> {
 #[serde(remote = "Self", default)]
 pub(super) struct TokenUsage {
     input_tokens: Count,
-    input_tokens_details: Counts<TokenDetails>,
+    input_tokens_details: Lenient<Option<TokenDetails>>,
     output_tokens: Count,
-    output_tokens_details: Counts<TokenDetails>,
+    output_tokens_details: Lenient<Option<TokenDetails>>,
     prompt_tokens: Count,
-    prompt_tokens_details: Counts<TokenDetails>,
+    prompt_tokens_details: Lenient<Option<TokenDetails>>,
     completion_tokens: Count,
-    completion_tokens_details: Counts<TokenDetails>,
+    completion_tokens_details: Lenient<Option<TokenDetails>>,
     total_tokens: Count,
     /// DeepSeek's count of cached tokens.
     prompt_cache_hit_tokens: Count,

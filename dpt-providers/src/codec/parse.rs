@@ -110,7 +110,7 @@ impl Text<'_> {
     }
 }
 
-/// A field beside the answer, such as its citations. In a shape that dpt does not know it has its
+/// A field beside the answer, such as `usage` or citations. In a shape that dpt does not know it has its
 /// default, and the answer is still read.
 #[derive(Default)]
 pub(super) struct Lenient<T>(pub T);

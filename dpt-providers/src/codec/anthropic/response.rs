@@ -5,7 +5,7 @@ use serde::de::IgnoredAny;
 use serde_json::Value;
 use serde_json::value::RawValue;
 
-use crate::codec::counts::{Count, Counts};
+use crate::codec::counts::Count;
 use crate::codec::object::objects;
 use crate::codec::parse::{Lenient, Tagged, Text};
 
@@ -16,7 +16,7 @@ pub(super) struct ResponseMessage<'a> {
     pub content: Option<Vec<ContentBlock<'a>>>,
     pub stop_reason: Text<'a>,
     pub stop_details: Lenient<Option<Box<StopDetails>>>,
-    pub usage: Counts<MessageUsage>,
+    pub usage: Lenient<Option<MessageUsage>>,
     pub error: Option<IgnoredAny>,
 }
 
@@ -81,7 +81,7 @@ pub(super) struct MessageUsage {
     pub cache_read_input_tokens: Count,
     pub cache_creation_input_tokens: Count,
     pub output_tokens: Count,
-    pub output_tokens_details: Counts<OutputTokensDetails>,
+    pub output_tokens_details: Lenient<Option<OutputTokensDetails>>,
 }
 
 #[derive(Default, Deserialize)]
@@ -103,7 +103,7 @@ pub(super) struct MessageEvent<'a> {
     // `content_block_delta` and `message_delta`
     pub delta: Option<EventDelta<'a>>,
     // `message_delta`
-    pub usage: Counts<Box<MessageUsage>>,
+    pub usage: Lenient<Option<Box<MessageUsage>>>,
     // `error`
     pub error: Option<IgnoredAny>,
 }

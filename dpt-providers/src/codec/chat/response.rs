@@ -8,7 +8,7 @@ use serde::de::{IgnoredAny, SeqAccess, Visitor};
 use serde::{Deserialize, Deserializer};
 use serde_json::value::RawValue;
 
-use crate::codec::counts::{Count, Counts};
+use crate::codec::counts::Count;
 use crate::codec::object::objects;
 use crate::codec::openai::{Annotation, Arguments, TokenUsage};
 use crate::codec::parse::{Lenient, Tagged, Text};
@@ -20,7 +20,7 @@ pub(super) struct Completion<'a> {
     pub object: Text<'a>,
     pub model: Text<'a>,
     pub choices: Option<Vec<Choice<'a>>>,
-    pub usage: Counts<Box<TokenUsage>>,
+    pub usage: Lenient<Option<Box<TokenUsage>>>,
     pub x_groq: Lenient<GroqExtension>,
     pub error: Option<IgnoredAny>,
 }
@@ -28,7 +28,7 @@ pub(super) struct Completion<'a> {
 #[derive(Default, Deserialize)]
 #[serde(remote = "Self", default)]
 pub(super) struct GroqExtension {
-    pub usage: Counts<Box<TokenUsage>>,
+    pub usage: Lenient<Option<Box<TokenUsage>>>,
 }
 
 #[derive(Default, Deserialize)]

@@ -3,16 +3,16 @@
 use serde::Deserialize;
 use serde_json::value::RawValue;
 
-use crate::codec::counts::{Count, Counts};
+use crate::codec::counts::Count;
 use crate::codec::object::objects;
-use crate::codec::parse::Text;
+use crate::codec::parse::{Lenient, Text};
 
 #[derive(Default, Deserialize)]
 #[serde(remote = "Self", default, rename_all = "camelCase", bound(deserialize = "'de: 'a"))]
 pub(super) struct ConverseResponse<'a> {
     pub output: Option<ConverseOutput<'a>>,
     pub stop_reason: Text<'a>,
-    pub usage: Counts<TokenUsage>,
+    pub usage: Lenient<Option<TokenUsage>>,
 }
 
 #[derive(Default, Deserialize)]
@@ -122,7 +122,7 @@ pub(super) struct MessageStopEvent<'a> {
 #[derive(Default, Deserialize)]
 #[serde(remote = "Self", default)]
 pub(super) struct MetadataEvent {
-    pub usage: Counts<TokenUsage>,
+    pub usage: Lenient<Option<TokenUsage>>,
 }
 
 objects! {

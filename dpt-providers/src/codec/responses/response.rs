@@ -5,7 +5,7 @@ use serde::de::IgnoredAny;
 use serde_json::Value;
 use serde_json::value::RawValue;
 
-use crate::codec::counts::{Count, Counts};
+use crate::codec::counts::Count;
 use crate::codec::object::objects;
 use crate::codec::openai::{Annotation, Arguments, TokenUsage};
 use crate::codec::parse::{Lenient, Tagged, Text};
@@ -18,7 +18,7 @@ pub(super) struct ResponseObject<'a> {
     pub incomplete_details: Lenient<IncompleteDetails<'a>>,
     /// [`OutputItem`]s, as text, because they go back as they came.
     pub output: Option<Vec<&'a RawValue>>,
-    pub usage: Counts<Box<TokenUsage>>,
+    pub usage: Lenient<Option<Box<TokenUsage>>>,
     pub error: Option<IgnoredAny>,
 }
 
